@@ -25,6 +25,7 @@ from wizard.advice.request import Request, Sources
 from wizard.doctor.explain import explain
 from wizard.gui import theme
 from wizard.gui.app import new_application, open_window
+from wizard.gui.session import core_import
 from wizard.gui.background import Job
 from wizard.gui.pages.fix import Fix
 from wizard.gui.pages.lookup import Lookup
@@ -244,6 +245,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as home:
         os.environ["GPU_WIZARD_HOME"] = home
         choose_language(args.language)
+        core_import().result()
         application = new_application()
         window = open_window(application)
         theme.apply(application, dark=args.dark)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from tests.gui.driving import User, pause
 from wizard.gui.app import open_window
+from wizard.gui.session import core_import
 from wizard.messages import set_language
 
 
@@ -12,6 +13,7 @@ from wizard.messages import set_language
 def open_wizard(qapp, qtbot):
     """Opens the real window. Through qtbot, an exception in any of its slots fails the test."""
     windows, interval = [], sys.getswitchinterval()
+    core_import().result()
 
     def opened(**options):
         windows.append(open_window(qapp, **options))

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -13,6 +14,7 @@ from tests.conftest import ROOT
 from tests.gui.driving import pause
 from tests.machines import machine
 from tools.screenshots import Tour, cut_off
+from wizard.gui.background import Job
 from wizard.gui.marks import Mark
 from wizard.gui.theme import COLOURS
 from wizard.gui.widgets import label
@@ -117,3 +119,16 @@ def test_the_first_page_imports_nothing_of_the_core():
     modules = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
     assert "wizard.gui.pages.welcome" in modules
     assert not {"wizard.machine", "wizard.advice", "requests", "rich", "psutil"} & set(modules)
+
+
+def test_a_click_while_the_core_loads_is_followed_once_it_has(open_wizard, monkeypatch):
+    loaded = threading.Event()
+    job = Job(loaded.wait)
+    monkeypatch.setattr("wizard.gui.window.core_import", lambda: job)
+    user = open_wizard()
+    user.click("Start")
+    user.click("Start")
+    pause(0.05)
+    assert user.window.page_name == "welcome"
+    loaded.set()
+    user.until(lambda: user.window.page_name == "computer")

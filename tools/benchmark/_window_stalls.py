@@ -46,7 +46,9 @@ class Watch:
 
     def on_the_way_to(self, window: Window, page: str) -> float:
         until = time.monotonic() + CLICK_SECONDS
-        return self.longest_wait(lambda: window.go(page), lambda: time.monotonic() > until)
+        return self.longest_wait(
+            lambda: window.go(page), lambda: time.monotonic() > until and window.page_name == page
+        )
 
     def during_a_flood(self, window: Window) -> float:
         """A real child's output takes the whole way: pipe, journal, redaction, log box."""
@@ -79,16 +81,8 @@ def main() -> None:
     window, watch = open_window(new_application()), Watch()
     while not window.windowHandle().isExposed():
         QApplication.processEvents()
-    route = (
-        "welcome",
-        "fix",
-        "welcome",
-        "lookup",
-        "welcome",
-        "computer",
-        "goals",
-        "recommendation",
-    )
+    # The first click comes at once, while the core is still being imported.
+    route = ("fix", "welcome", "lookup", "welcome", "computer", "goals", "recommendation")
     waits = [watch.on_the_way_to(window, page) for page in route]
     log = 0.0 if "--pages-only" in sys.argv else watch.during_a_flood(window)
     print(json.dumps({"pages": max(waits), "log": log, "memory": watch.memory}))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import importlib
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from wizard.gui.background import Job
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from wizard.runner.record import RunRecord
 
 CORE = (
+    "machine.detect",
     "runner.install",
     "advice.lookup",
     "catalog.update",
@@ -53,13 +54,14 @@ class Session:
             self._detection = Job(_detect)
         return self._detection
 
-    def warm_up(self) -> None:
-        """Done on a page's first visit instead, these imports would hold up the window."""
-        self.detection()
-        Job(_import_core)
-
     def forget_machine(self) -> None:
         self._detection = None
+
+
+@cache
+def core_import() -> Job[None]:
+    """Done on a page's first visit instead, these imports would hold up the window."""
+    return Job(_import_core)
 
 
 def _import_core() -> None:

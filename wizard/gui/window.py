@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from wizard.gui.rail import Rail
-from wizard.gui.session import Session
+from wizard.gui.session import Session, core_import
 from wizard.gui.view import Action, View
 from wizard.gui.widgets import Button, caption, order_tabs
 from wizard.language import current_language
@@ -85,6 +85,7 @@ class Window(QWizard):
         self._layouts: list[QBoxLayout] = []
         self._destination = -1
         self._painted = False
+        self._wanted: str | None = None
         self._qt_words = QTranslator(self)
         self._rail = Rail(TITLE)
         self.setWindowTitle(TITLE)
@@ -122,6 +123,11 @@ class Window(QWizard):
     def go(self, name: str) -> None:
         """Forward to a new page, or back to one that is on the way here."""
         number = PAGES.index(name)
+        if self._painted and core_import().is_running:
+            # A page that is built now would share Python's lock with the imports, and stall.
+            self._wanted = name
+            return
+        self._wanted = None
         if number == self.currentId():
             self._entered()
         elif self.hasVisitedPage(number):
@@ -238,9 +244,14 @@ class Window(QWizard):
 
     def _after_first_paint(self) -> None:
         self.translate_qt()
-        self.session.warm_up()
+        self.session.detection()
+        core_import().then(self, lambda _: self._go_where_wanted(), self.show_error)
         if self.session.course_file and not self.resume:
             self.go("course")
+
+    def _go_where_wanted(self) -> None:
+        if self._wanted:
+            self.go(self._wanted)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
