@@ -1,6 +1,7 @@
 """The wizard's Windows side on Linux: the registry, elevation and detection are stand-ins.
 
-As a script it installs, and is killed outright a moment after the named step has begun.
+As a script (FOLDER STEP SECONDS [GOAL]) it installs, and is killed outright that long after the
+step has begun, or at its end. The goal is JAX for the CPU unless another is named.
 """
 
 import contextlib
@@ -77,5 +78,7 @@ class _Doomed(Recorder):
 
 
 if __name__ == "__main__":
+    goals = tuple(sys.argv[4:])
+    request = Request(goals=goals or ("jax",), host=None if goals else "wsl", cpu=not goals)
     with as_windows(Path(sys.argv[1])):
-        install(Request(goals=("jax",), host="wsl", cpu=True), _Doomed(), threading.Event())
+        install(request, _Doomed(), threading.Event())

@@ -1,5 +1,7 @@
 """The Linux side, really run in a minimal Debian with real packages."""
 
+import contextlib
+import os
 import re
 import signal
 import subprocess
@@ -12,6 +14,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from tests.gui.conftest import open_wizard  # noqa: F401
+from tests.runner.desk import wait_until
 from tests.stand_ins.frontend import Recorder
 from tests.stand_ins.wsl import IMAGE_CONF
 from wizard import events
@@ -22,6 +25,7 @@ from wizard.repair.run import doctor_run
 from wizard.runner.install import install
 from wizard.runner.undo import undo_last
 from wizard.runner.verify import verify_environment
+from wizard.steps.wsl_shortcut import shortcut_script
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1500)]
 JAX = Request(goals=("jax",), host="wsl", cpu=True)
@@ -33,6 +37,12 @@ mkdir -p /tmp/$1/DEBIAN
 printf 'Package: %s\\nVersion: 1\\nArchitecture: all\\nDepends: %s\\n' $1 $2 >/tmp/$1/DEBIAN/control
 dpkg-deb --build /tmp/$1 && dpkg --install /tmp/$1.deb
 """
+# A package's script that stops once, and tells the ids of dpkg and itself.
+PAUSE = """#!/bin/sh
+[ -e /tmp/hold ] || exit 0
+echo $PPID $$ >/tmp/ids && mv /tmp/ids /tmp/paused
+while [ -e /tmp/hold ]; do sleep 0.1; done
+"""
 
 
 def run(request, frontend=None, cancel=None):
@@ -42,6 +52,11 @@ def run(request, frontend=None, cancel=None):
 def passed(record):
     assert record.outcome == "done", record.problem
     return [(check.id, check.device) for check in record.checks if check.status == "passed"]
+
+
+def doomed(wsl, *words):
+    command = [sys.executable, "-m", "tests.stand_ins.wsl_windows", wsl.folder, *map(str, words)]
+    return subprocess.Popen(command, cwd=Path(__file__).parents[2])
 
 
 def type_secret(user, words):
@@ -85,9 +100,7 @@ def test_a_kill_at_each_step_is_made_good_by_the_next_run(real_wsl):
         *(("launcher:jax@wsl", 0), ("checks:jax@wsl", 1)),
     ]
     for step, seconds in moments:
-        command = [sys.executable, "-m", "tests.stand_ins.wsl_windows", real_wsl.folder]
-        killed = subprocess.run([*command, step, str(seconds)], cwd=Path(__file__).parents[2])
-        assert killed.returncode == -signal.SIGKILL, step
+        assert doomed(real_wsl, step, seconds).wait() == -signal.SIGKILL, step
         if step == "wsl-platform":
             assert run(JAX).outcome == "waiting-restart"
             real_wsl.restart()
@@ -98,6 +111,63 @@ def test_a_kill_at_each_step_is_made_good_by_the_next_run(real_wsl):
     assert record.environments[0].path.startswith("/home/student/")
     assert len(real_wsl.distros) == 1
     assert all(child.poll() is not None for child in real_wsl.children)
+
+
+def test_a_kill_while_the_driver_goes_the_gpu_is_proved_or_the_shortcut_is_made(real_wsl):
+    real_wsl.has_gpu = True
+    root = real_wsl.installed().add("Debian").root
+    hold, paused = root.folder / "tmp/hold", root.folder / "tmp/paused"
+
+    def assert_finishes():
+        record = run(WSL)
+        assert passed(record)[-1] == ("driver-wsl", "gpu")
+        assert "nvidia" not in root.run("dpkg", "--get-selections")
+        assert root.run("dpkg", "--audit") == ""
+        assert not list(root.folder.glob("var/lib/dpkg/updates/*"))
+        shortcut = Path(record.environments[0].launcher)
+        assert shortcut.read_bytes() == shortcut_script("Debian", None)
+        assert {*shortcut.parent.iterdir()} == {shortcut, shortcut.with_name("standing.json")}
+        assert all(child.poll() is not None for child in real_wsl.children)
+        return shortcut
+
+    # Like ldconfig's, this trigger runs when no driver package shows any more.
+    root.run("mkdir", "-p", "/tmp/cache/DEBIAN")
+    (root.folder / "tmp/cache/DEBIAN/triggers").write_text("interest libraries\n")
+    (root.folder / "tmp/cache/DEBIAN/postinst").write_text(PAUSE)
+    root.run("chmod", "755", "/tmp/cache/DEBIAN/postinst")
+    root.run("sh", "-ec", ADD_PACKAGE, "sh", "cache", "dpkg")
+    control = root.folder / "tmp/nvidia-driver-550/DEBIAN"
+    control.mkdir(parents=True)
+    (control / "triggers").write_text("activate libraries\n")
+    for script, apt_dies in ((PAUSE, False), (PAUSE, True), ("#!/bin/sh\n", True)):
+        (control / "prerm").write_text(script)
+        (control / "prerm").chmod(0o755)
+        root.run("sh", "-ec", ADD_PACKAGE, "sh", "nvidia-driver-550", "dpkg")
+        hold.touch()
+        with doomed(real_wsl, "wsl-linux-driver", 1500, "wsl") as wizard:
+            wait_until(lambda: paused.exists() or wizard.poll() is not None, 900)
+            wizard.kill()
+        if apt_dies:
+            os.killpg(real_wsl.children[-1].pid, signal.SIGKILL)
+            for pid in paused.read_text().split():
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(int(pid), signal.SIGKILL)
+            hold.unlink()
+        else:
+            threading.Timer(5, hold.unlink).start()
+        paused.unlink()
+        shortcut = assert_finishes()
+
+    for step, seconds in (
+        *(("wsl-linux-driver", 0), ("wsl-linux-driver", 1500)),
+        *(("wsl-gpu", 0), ("wsl-gpu", 1), ("wsl-gpu", 1500)),
+        *(("wsl-shortcut", 0), ("wsl-shortcut", 1500)),
+    ):
+        shortcut.unlink()
+        # What a kill in the midst of writing it leaves.
+        shortcut.with_name(f".{shortcut.name}.gpu-wizard-draft").write_text("@echo")
+        assert doomed(real_wsl, step, seconds, "wsl").wait() == -signal.SIGKILL, step
+        assert_finishes()
 
 
 def test_the_users_own_distro_with_a_linux_driver_and_a_home_in_hangul(real_wsl):

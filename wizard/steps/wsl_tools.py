@@ -1,8 +1,8 @@
 """Installs what a bare distro lacks: certificates, tar, a Python and Triton's C compiler."""
 
-from wizard.errors import Cancelled, Waiting, WizardError
+from wizard.errors import Waiting, WizardError
 from wizard.messages import listed, msg
-from wizard.steps.wsl_base import WslStep
+from wizard.steps.wsl_base import UNATTENDED, WslStep
 from wizard.system.wsl_data import wsl_data
 from wizard.system.wsl_survey import Survey, survey
 
@@ -18,25 +18,16 @@ class WslTools(WslStep):
             raise Waiting(msg("wsl.tools-by-hand", distro=self.name, tools=listed(missing)))
         packages = [package for tool in missing for package in manager.packages[tool]]
         for command in manager.prepare:
-            try:
-                self._run(command)
-            except Cancelled:
-                raise
-            except WizardError as error:
-                # One dead source of the user's own fails an update, and need not stop the install.
-                self.context.log(error.message)
+            self.try_first(self._run, *command)
         self.context.progress(0.3, None)
-        self._run([*manager.install, *packages])
+        self._run(*manager.install, *packages)
 
     def verify(self) -> None:
         if missing := self._missing(survey(self.distro)):
             raise WizardError(msg("wsl.tools-missing", distro=self.name, tools=listed(missing)))
 
-    def _run(self, command: list[str]) -> None:
-        """The lock waits for the package manager of a killed run, which lives on in the distro."""
-        quiet = ("DEBIAN_FRONTEND=noninteractive", "LC_ALL=C.UTF-8")
-        alone = ("flock", "--close", "/run/gpu-wizard.lock")
-        self.distro.run(*quiet, *alone, *command, root=True, on_line=self.context.log)
+    def _run(self, *command: str) -> None:
+        self.distro.run(*UNATTENDED, *command, root=True, on_line=self.context.log)
 
     def _missing(self, found: Survey) -> list[str]:
         tools = {"certificates": found.certificates, "tar": found.tar, "python": found.python}
