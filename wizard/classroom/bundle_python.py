@@ -1,20 +1,14 @@
 """Finds a Python for any system on conda-forge, as packages that install from a folder."""
 
 import json
-import sys
-from pathlib import Path
 from typing import Any
 
 from wizard.classroom.bundle_wheels import Platform, Remote, resolve_wheels
-from wizard.locations import resource, state_home
-from wizard.system import conda, process
+from wizard.locations import resource
 from wizard.system.bundle import CHANNEL
-from wizard.system.conda import conda_client, conda_failure
-from wizard.system.uv import uv_environment
+from wizard.system.conda import solve_for
 
-CHILD = Path(__file__).with_name("bundle_python_child.py")
 SUBDIRS = {"linux": "linux-64", "windows": "win-64"}
-TIMEOUT = 1800
 # The client's wheels serve every Python that the wizard itself runs on.
 _WIZARDS_OLDEST_PYTHON = "3.11"
 Record = dict[str, Any]
@@ -23,26 +17,9 @@ Record = dict[str, Any]
 def solve_python(
     version: str, platform: Platform, channel: str | None, index: str | None
 ) -> list[Record]:
-    spec = f"python={version}.*"
-    linux = {"__unix": "0", "__linux": "3.10", "__glibc": platform.glibc}
-    job = {
-        "spec": spec,
-        "subdir": SUBDIRS[platform.system],
-        "virtual": linux if platform.glibc else {"__win": "10"},
-        "channel": channel,
-        "cache": str(state_home() / "conda" / "cache"),
-    }
-    folders = [conda_client(index, None, None), conda.CHILD.parent]
-    finished = process.run(
-        [sys.executable, "-I", "-S", "-X", "utf8", CHILD, *folders],
-        timeout=TIMEOUT,
-        env=uv_environment(),
-        stdin=json.dumps(job).encode(),
-    )
-    if not finished.ok:
-        raise conda_failure(finished, [spec])
-    records: list[Record] = json.loads(finished.output)
-    return records
+    linux = {"__unix": "0", "__linux": "3.10", "__glibc": str(platform.glibc)}
+    virtual = linux if platform.glibc else {"__win": "10"}
+    return solve_for(SUBDIRS[platform.system], virtual, f"python={version}.*", channel, index)
 
 
 def client_wheels(platform: Platform, index: str | None) -> list[Remote]:

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -87,26 +87,33 @@ def create_prefix(
         elif on_line:
             on_line(without_credentials(line))
 
-    # The job travels on standard input, since a mirror's address may hold a password.
-    job = {
-        "prefix": str(prefix),
-        "specs": list(specs),
-        "channel": channel,
-        "cache": str(state_home() / "conda" / "cache"),
-    }
-    finished = process.run(
-        [sys.executable, "-I", "-S", "-X", "utf8", CHILD, client],
-        timeout=None,
-        env=uv_environment(),
-        stdin=json.dumps(job).encode(),
-        on_line=follow,
-        on_tick=give_up_if_stalled,
-        cancel=cancel,
-    )
-    if not finished.ok:
-        raise conda_failure(finished, specs)
+    job = {"prefix": str(prefix), "specs": list(specs), "channel": channel}
+    _run_job(job, client, timeout=None, on_line=follow, on_tick=give_up_if_stalled, cancel=cancel)
     receipt = _Receipt(specs=tuple(specs), packages=installed_versions(prefix))
     write_stored(prefix / RECEIPT, receipt)
+
+
+def solve_for(
+    subdir: str, virtual: dict[str, str], spec: str, channel: str | None, index: str | None
+) -> list[dict[str, Any]]:
+    """The records that a system with these virtual packages needs. Nothing is installed."""
+    job = {"specs": [spec], "subdir": subdir, "virtual": virtual, "channel": channel}
+    finished = _run_job(job, conda_client(index, None, None), timeout=2 * STALL_SECONDS)
+    records: list[dict[str, Any]] = json.loads(finished.output)
+    return records
+
+
+def _run_job(job: dict[str, Any], client: Path, **watching: Any) -> process.Finished:
+    """The job travels on standard input, since a mirror's address may hold a password."""
+    finished = process.run(
+        [sys.executable, "-I", "-S", "-X", "utf8", CHILD, client],
+        env=uv_environment(),
+        stdin=json.dumps(job | {"cache": str(state_home() / "conda" / "cache")}).encode(),
+        **watching,
+    )
+    if not finished.ok:
+        raise conda_failure(finished, job["specs"])
+    return finished
 
 
 def conda_client(

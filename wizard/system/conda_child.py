@@ -1,4 +1,4 @@
-"""Solves and installs one conda prefix, in a process of its own that Cancel can end.
+"""Solves conda specs, and installs them or prints their records, in a process that Cancel can end.
 
 It imports only the standard library and the folder that its argument names.
 """
@@ -96,21 +96,53 @@ def apply_network_settings(settings: dict[str, Any]) -> None:
     for scheme in ("http", "https"):
         if proxy := (settings.get("proxy_servers") or {}).get(scheme):
             os.environ[f"{scheme.upper()}_PROXY"] = proxy
-    certificates = Path(str(settings.get("ssl_verify", ""))).expanduser()
+    certificates = Path(os.path.expanduser(str(settings.get("ssl_verify", ""))))  # noqa: PTH111
     if certificates.is_file():
         os.environ["SSL_CERT_FILE"] = str(certificates)
 
 
-async def create(prefix: Path, specs: list[str], channel: str | None, cache: Path) -> None:
+def make_client() -> Any:
     import rattler
 
-    settings = conda_settings()
-    apply_network_settings(settings)
     config = rattler.Config.load_from_default_locations("pixi")
     config.set("tls-no-verify", "false")
     config.set("tls-root-certs", "system")
     # Its timeout would limit a whole download, and so cut off a slow connection.
-    client = rattler.Client.from_config(config)
+    return rattler.Client.from_config(config)
+
+
+async def solve(job: dict[str, Any], client: Any, **constraints: Any) -> Any:
+    import rattler
+
+    return await rattler.solve(
+        [job["channel"] or channel_from(conda_settings())],
+        # Lenient, as conda itself is about a spec such as python=3.12.*
+        [rattler.MatchSpec(spec, strict=False) for spec in job["specs"]],
+        gateway=rattler.Gateway(cache_dir=Path(job["cache"], "repodata"), client=client),
+        **constraints,
+    )
+
+
+async def print_records(job: dict[str, Any]) -> None:
+    """For the system that the job describes, which need not be this one."""
+    import rattler
+
+    virtual = [
+        rattler.GenericVirtualPackage(
+            rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+        )
+        for name, version in job["virtual"].items()
+    ]
+    platforms = [job["subdir"], "noarch"]
+    records = await solve(job, make_client(), platforms=platforms, virtual_packages=virtual)
+    listed = [json.loads(it.to_json()) | {"fn": it.file_name, "url": it.url} for it in records]
+    print(json.dumps(listed), flush=True)
+
+
+async def create(job: dict[str, Any]) -> None:
+    import rattler
+
+    prefix, client = Path(job["prefix"]), make_client()
     # The plan has judged the driver already, and a compiler is of use without one.
     overrides = rattler.VirtualPackageOverrides(cuda=rattler.Override.string(""))
     present = []
@@ -121,18 +153,12 @@ async def create(prefix: Path, specs: list[str], channel: str | None, cache: Pat
             path.unlink()  # A kill cut it short. Without it, the package is linked again.
         else:
             present.append(rattler.PrefixRecord.from_path(path))
-    records = await rattler.solve(
-        [channel or channel_from(settings)],
-        # Lenient, as conda itself is about a spec such as python=3.12.*
-        [rattler.MatchSpec(spec, strict=False) for spec in specs],
-        gateway=rattler.Gateway(cache_dir=cache / "repodata", client=client),
-        locked_packages=present,
-        virtual_packages=rattler.VirtualPackage.detect(overrides),
-    )
+    virtual = rattler.VirtualPackage.detect(overrides)
+    records = await solve(job, client, locked_packages=present, virtual_packages=virtual)
     await rattler.install(
         records,
         prefix,
-        cache_dir=cache / "packages",
+        cache_dir=Path(job["cache"], "packages"),
         execute_link_scripts=False,
         client=client,
         reporter=Reporter(records),
@@ -144,7 +170,8 @@ def main() -> None:
     job = json.load(sys.stdin)
     code = 0
     try:
-        asyncio.run(create(Path(job["prefix"]), job["specs"], job["channel"], Path(job["cache"])))
+        apply_network_settings(conda_settings())
+        asyncio.run(create(job) if "prefix" in job else print_records(job))
     except Exception as error:
         print(f"{type(error).__name__}: {error}", file=sys.stderr, flush=True)
         code = 1
