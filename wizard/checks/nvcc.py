@@ -12,11 +12,10 @@ from wizard.advice.card import Card
 from wizard.advice.cuda_compiler import ANY_CARD, architecture
 from wizard.checks.driver import KERNEL_SOURCE, run_kernel
 from wizard.checks.model import CHECK_OF_GOAL, Check
-from wizard.checks.stan_prefix import applied
 from wizard.locations import resource
 from wizard.messages import msg
 from wizard.system import process
-from wizard.system.environment_settings import read_settings
+from wizard.system.environment_settings import applied, read_settings
 
 CHECK_ID = CHECK_OF_GOAL["cuda"]
 TIMEOUT = 600

@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 
 from wizard.checks.opencl import SYSTEM_LOADER, OpenclDevice
-from wizard.system.environment_settings import Settings
+from wizard.system.environment_settings import Settings, applied
 from wizard.system.files import read_stored, write_stored
 
 Route = Literal["nvidia", "pocl"]
@@ -90,11 +90,3 @@ class StanPrefix:
 
     def write_setup(self, setup: StanSetup) -> None:
         write_stored(self.folder / "gpu-wizard-stan.json", setup)
-
-
-def applied(settings: Settings) -> dict[str, str]:
-    """A child's whole environment: ours, under these settings."""
-    variables = {name: value for name, value in os.environ.items() if name not in settings.unset}
-    for name, folders in settings.prepend.items():
-        variables[name] = os.pathsep.join(filter(None, (folders, variables.get(name))))
-    return variables | settings.assign

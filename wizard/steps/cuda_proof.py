@@ -5,12 +5,11 @@ from pathlib import Path
 
 from wizard.advice.cuda_compiler import ANY_CARD, architecture
 from wizard.checks.nvcc import prove_nvcc
-from wizard.checks.stan_prefix import applied
 from wizard.checks.verify import raise_if_failed
 from wizard.events import Checked, Hint
 from wizard.messages import msg
 from wizard.steps.cuda_base import WINDOWS, CudaStep
-from wizard.system.environment_settings import read_settings
+from wizard.system.environment_settings import applied, read_settings
 
 
 class CudaProof(CudaStep):

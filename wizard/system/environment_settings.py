@@ -4,6 +4,7 @@ They live in a .pth file, which that environment's Python runs at every start, a
 """
 
 import ast
+import os
 from pathlib import Path
 
 import msgspec
@@ -48,6 +49,14 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
             self.ignore | later.ignore,
             tuple(dict.fromkeys((*self.hidden_libraries, *later.hidden_libraries))),
         )
+
+
+def applied(settings: Settings) -> dict[str, str]:
+    """A child's whole environment: ours, under these settings."""
+    variables = {name: value for name, value in os.environ.items() if name not in settings.unset}
+    for name, folders in settings.prepend.items():
+        variables[name] = os.pathsep.join(filter(None, (folders, variables.get(name))))
+    return variables | settings.assign
 
 
 def read_settings(site_packages: Path) -> Settings:
