@@ -14,10 +14,15 @@ def resource(*parts: str) -> Path:
     return root.joinpath(*parts)
 
 
+def typed_path(word: str) -> Path:
+    """Windows shells leave "~" as it is, and Path's own expansion raises for an unknown user."""
+    return Path(os.path.abspath(os.path.expanduser(word)))  # noqa: PTH100, PTH111
+
+
 def state_home() -> Path:
     """Holds runs, backups, Pythons and default environments. It outlives the program."""
     if moved := os.environ.get("GPU_WIZARD_HOME"):
-        return Path(moved).expanduser().absolute()
+        return typed_path(moved)
     from platformdirs import user_data_path
 
     # Short on Windows, where torch's own files come close to the 260-character limit.

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from wizard.cli.paths import typed_path
+from wizard.locations import typed_path
 from wizard.messages import render, text
 
 

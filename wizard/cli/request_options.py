@@ -13,7 +13,7 @@ from wizard.advice.request import (
     parse_pins,
     parse_python_version,
 )
-from wizard.cli.paths import typed_path
+from wizard.locations import typed_path
 from wizard.messages import listed, text
 
 

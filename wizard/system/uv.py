@@ -8,7 +8,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from wizard.locations import state_home
+from wizard.locations import state_home, typed_path
 from wizard.system import process
 from wizard.system.certificates import bundle_for_uv
 from wizard.system.pip_settings import PipSettings, read_pip_settings
@@ -62,7 +62,7 @@ def _given(values: dict[str, str | None]) -> dict[str, str]:
 def own_links(pip: PipSettings) -> list[str]:
     """pip passes over a missing find-links folder, where uv would stop."""
     links = [*pip.find_links, *filter(None, os.environ.get("UV_FIND_LINKS", "").split(","))]
-    folders = [Path(link).expanduser().absolute() for link in links if "://" not in link]
+    folders = [typed_path(link) for link in links if "://" not in link]
     return [link for link in links if "://" in link] + [f.as_uri() for f in folders if f.exists()]
 
 

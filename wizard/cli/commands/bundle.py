@@ -11,9 +11,9 @@ from wizard.classroom.student import plain
 from wizard.classroom.submissions import Skipped, read_submissions
 from wizard.cli.console import console
 from wizard.cli.output import ExitCode, print_json
-from wizard.cli.paths import typed_path
 from wizard.cli.request_options import add_wish_options, wish_from
 from wizard.errors import BadInput
+from wizard.locations import typed_path
 from wizard.machine.detect import detect
 from wizard.machine.machine_file import load_machine
 from wizard.machine.model import Machine

@@ -11,7 +11,7 @@ from wizard.classroom.class_view import ClassView, class_view
 from wizard.classroom.course import read_course
 from wizard.cli.console import FoldingTable, console
 from wizard.cli.output import ExitCode, print_json
-from wizard.cli.paths import typed_path
+from wizard.locations import typed_path
 from wizard.messages import listed, render, text
 
 NAMES_SHOWN = 20

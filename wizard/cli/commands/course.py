@@ -10,8 +10,8 @@ from wizard.classroom.course import Course, parse_course, read_course
 from wizard.classroom.course_writer import course_text
 from wizard.cli.console import console
 from wizard.cli.output import ExitCode, exit_code, print_json
-from wizard.cli.paths import typed_path
 from wizard.errors import BadInput
+from wizard.locations import typed_path
 from wizard.messages import listed, msg, render, text
 from wizard.system.files import write_atomically
 

@@ -9,8 +9,8 @@ from wizard.advice.request import parse_pins
 from wizard.cli.console import console
 from wizard.cli.findings import print_findings
 from wizard.cli.output import exit_code, print_json
-from wizard.cli.paths import typed_path
 from wizard.cli.terminal import Terminal
+from wizard.locations import typed_path
 from wizard.machine.machine_file import machine_for
 from wizard.messages import Message, as_public, render, text
 from wizard.repair.run import doctor_run

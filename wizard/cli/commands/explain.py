@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from wizard.cli.output import ExitCode, print_json
-from wizard.cli.paths import typed_path
 from wizard.doctor.explain import LOG_LIMIT, explain, read_log
+from wizard.locations import typed_path
 from wizard.machine.machine_file import machine_for
 from wizard.messages import text
 from wizard.system.files import decode_text, read_limited

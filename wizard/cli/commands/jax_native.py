@@ -8,10 +8,10 @@ from wizard.advice.jax_native import NativeBuild
 from wizard.catalog.load import load_catalog
 from wizard.cli.console import console
 from wizard.cli.output import ExitCode, exit_code, print_json
-from wizard.cli.paths import typed_path
 from wizard.cli.results import print_run
 from wizard.cli.terminal import Terminal
 from wizard.errors import BadInput
+from wizard.locations import typed_path
 from wizard.machine.detect import detect
 from wizard.machine.jax_native import build_facts
 from wizard.messages import msg, text
@@ -35,11 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     console(stderr=True).print(text("jax-native.unsupported"), style="yellow")
     if args.wheel is None:
-        return _prepare(args.folder.absolute(), as_json=args.json)
-    folder = args.env.expanduser().absolute() if args.env else None
+        return _prepare(args.folder, as_json=args.json)
     with Terminal() as terminal:
-        wheel = args.wheel.expanduser().absolute()
-        record = install_wheel(wheel, folder, terminal, threading.Event())
+        record = install_wheel(args.wheel, args.env, terminal, threading.Event())
     print_run(record, as_json=args.json)
     return exit_code(record.outcome)
 

@@ -9,8 +9,8 @@ from wizard.catalog.load import load_catalog
 from wizard.catalog.model import Catalog
 from wizard.cli.console import FoldingTable, console
 from wizard.cli.output import ExitCode, print_json
-from wizard.cli.paths import typed_path
 from wizard.errors import BadInput
+from wizard.locations import typed_path
 from wizard.machine.machine_file import machine_for
 from wizard.machine.model import Gpu
 from wizard.messages import msg, render, text

@@ -5,8 +5,8 @@ import importlib
 from wizard.advice.planner import advise
 from wizard.catalog.load import load_catalog
 from wizard.cli.output import ExitCode, print_json
-from wizard.cli.paths import typed_path
 from wizard.cli.request_options import add_request_options, request_from
+from wizard.locations import typed_path
 from wizard.machine.detect import detect
 from wizard.machine.machine_file import machine_for
 from wizard.messages import text

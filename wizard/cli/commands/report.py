@@ -3,7 +3,7 @@
 import argparse
 
 from wizard.cli.output import ExitCode, print_json
-from wizard.cli.paths import typed_path
+from wizard.locations import typed_path
 from wizard.messages import text
 from wizard.report.export import export_report
 

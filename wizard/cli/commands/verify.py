@@ -4,9 +4,9 @@ import argparse
 import threading
 
 from wizard.cli.output import exit_code
-from wizard.cli.paths import typed_path
 from wizard.cli.results import print_run
 from wizard.cli.terminal import Terminal
+from wizard.locations import typed_path
 from wizard.messages import text
 from wizard.runner.verify import verify_environment
 
