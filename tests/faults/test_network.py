@@ -55,7 +55,7 @@ def loop(request, body):
         (log_in_page, "not what its site lists"),
         (status(429), "429"),
         (status(503), "503"),
-        (loop, "not what its site lists"),
+        (loop, "sign-in page"),  # uv reports it as a damaged zip.
     ],
 )
 @pytest.mark.real
@@ -142,6 +142,11 @@ def test_a_vendor_that_goes_down_after_it_was_asked_is_named(desk):
     desk.index.interfere = down
     record = desk.install(request)
     assert record.outcome == "failed" and f"download from {desk.index.address}" in said(record)
+
+
+def test_an_index_that_redirects_without_end(desk):
+    desk.index.interfere = lambda asked: not loop(asked, b"")
+    assert "not a list of packages" in said(desk.install())
 
 
 @pytest.mark.parametrize("variable", ["PIP_INDEX_URL", "HTTP_PROXY"])

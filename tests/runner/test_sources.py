@@ -69,7 +69,7 @@ def test_yes_accepts_pypi_s_build_when_the_index_is_out_of_reach(
     record = desk.install(request, PASCAL, Terminal(assume_yes=True))
     assert (record.outcome, record.plan.verdict) == ("done", "gpu")
     assert desk.version_of("torch") == torch_of(offer) and "+" not in torch_of(offer)
-    assert "cannot be reached" in capsys.readouterr().err
+    assert "cannot be reached" in " ".join(capsys.readouterr().err.split())
 
 
 def test_yes_never_accepts_a_drop_to_the_cpu(desk, monkeypatch, closed_port, capsys):
@@ -160,6 +160,20 @@ def test_a_proxy_s_own_certificate_counts_once_it_is_named(
         monkeypatch.setenv(variable, str(desk.root / "proxy.pem"))
         desk.assert_finishes(request)
     assert desk.version_of("torch").endswith("+cpu")
+
+
+@pytest.mark.parametrize(
+    ("authority", "handle", "cause"),
+    [
+        (trustme.CA(), lambda asked: reply(asked, b""), "SSL_CERT_FILE"),
+        (None, lambda asked: reply(asked, b"", 401), "answered 401"),
+        (None, lambda asked: reply(asked, b"", 302, {"Location": asked.path}), "without end"),
+    ],
+)
+def test_the_offer_says_why_the_vendor_s_site_failed(desk, monkeypatch, authority, handle, cause):
+    with serve(handle, authority) as vendor:
+        monkeypatch.setenv("GPU_WIZARD_TORCH_INDEX", vendor)
+        assert cause in said(desk.install(desk.request("torch"), PASCAL, Recorder(answer=False)))
 
 
 @pytest.mark.real

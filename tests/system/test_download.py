@@ -150,8 +150,13 @@ def test_a_refused_redirect_is_never_contacted(target):
 
 
 def test_a_redirect_loop_ends(target):
-    failure(handle := in_turn(redirect("/file")), target)
+    assert "redirects without end" in str(failure(handle := in_turn(redirect("/file")), target))
     assert len(handle.ranges) == module.MOST_REDIRECTS
+
+
+def test_a_closed_port_is_no_lost_connection(target):
+    with pytest.raises(WizardError, match="cannot be reached"):
+        download("https://127.0.0.1:9/file", target)
 
 
 def test_plain_http_is_refused_by_default(target):

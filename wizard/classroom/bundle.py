@@ -125,7 +125,7 @@ class _Planner:
             sources,
             lambda listings: plan_for_bundling(machine, self.request, dict(listings)),
         )
-        why = msg("run.index-unreachable" if sources.unreachable else "run.wheel-not-listed")
+        why = sources.why_missing
         worse = offer.plan.verdict != ideal.verdict or why_not_carried(self.request, offer.plan)
         if worse or goals_on_gpu(offer.plan) < goals_on_gpu(ideal):
             raise WizardError(msg("run.no-offer", why=why))

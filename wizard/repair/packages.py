@@ -14,7 +14,7 @@ from wizard.repair.proposal import Proposal, Unsuited
 from wizard.system.changes import Ledger
 from wizard.system.distributions import distributions_in, parse_dry_run
 from wizard.system.uv import run_uv
-from wizard.system.wheel_index import has_wheel, list_files, users_pages, vendor_page
+from wizard.system.wheel_index import SiteFailed, has_wheel, list_files, users_pages, vendor_page
 from wizard.system.windows.in_use import require_unused
 
 
@@ -82,13 +82,19 @@ def _links(swap: Swap, subject: Subject) -> list[str]:
     for name, rest in swap.install.items():
         version = rest.partition("==")[2]
         if "+" in version and name in ("torch", "jaxlib", *COMPANIONS):
-            pages = (vendor_page(name, version), *users_pages(name))
-            python = subject.python_version
-            listing = (it for it in pages if has_wheel(list_files(it) or [], name, version, python))
-            if (page := next(listing, None)) is None:
-                raise Unsuited(msg("doctor.not-listed", name=name, version=version))
-            links.append(page)
+            links.append(_page_listing(name, version, subject.python_version))
     return links
+
+
+def _page_listing(name: str, version: str, python: str) -> str:
+    failures = []
+    for page in (vendor_page(name, version), *users_pages(name)):
+        try:
+            if has_wheel(list_files(page), name, version, python):
+                return page
+        except SiteFailed as failure:
+            failures.append(failure.message)
+    raise Unsuited(next(iter(failures), msg("doctor.not-listed", name=name, version=version)))
 
 
 def _require_ours_to_change(subject: Subject, leaving: set[str]) -> None:

@@ -10,7 +10,7 @@ from wizard.advice.plan import Plan, goals_in
 from wizard.advice.request import Goal, Request, goal_names
 from wizard.errors import Waiting, WizardError
 from wizard.events import Frontend, Question
-from wizard.messages import msg, size
+from wizard.messages import Message, msg, size
 from wizard.steps.base import environment_folder
 from wizard.steps.wheel_sources import WheelSources, special_wheels
 from wizard.system.marker import read_marker
@@ -37,7 +37,7 @@ def confirm_sources(
     sources = WheelSources(request.sources, cancel=cancel)
     offer = best_listed(plan, sources, replan)
     if _frameworks(offer.plan) != _frameworks(plan):
-        _ask(plan, offer.plan, frontend, unreachable=bool(sources.unreachable))
+        _ask(plan, offer.plan, frontend, sources.why_missing)
     return offer
 
 
@@ -91,8 +91,7 @@ def goals_on_gpu(plan: Plan) -> set[Goal]:
     return goals_in(plan.environments, "gpu")
 
 
-def _ask(plan: Plan, offer: Plan, frontend: Frontend, *, unreachable: bool) -> None:
-    why = msg("run.index-unreachable" if unreachable else "run.wheel-not-listed")
+def _ask(plan: Plan, offer: Plan, frontend: Frontend, why: Message) -> None:
     if offer.verdict == "impossible":
         raise WizardError(msg("run.no-offer", why=why))
     lost = sorted(goals_on_gpu(plan) - goals_on_gpu(offer))

@@ -11,9 +11,8 @@ from wizard.advice.request import Sources
 from wizard.advice.torch_options import COMPANIONS
 from wizard.advice.wish import GOAL_OF_PACKAGE, JAX_STORAGE, TORCH_INDEX
 from wizard.errors import WizardError
-from wizard.messages import msg
-from wizard.system.redact import without_credentials
-from wizard.system.wheel_index import has_wheel, list_files, users_pages, vendor_page
+from wizard.messages import Message, msg
+from wizard.system.wheel_index import SiteFailed, has_wheel, list_files, users_pages, vendor_page
 
 HasWheel = Callable[[Iterable[str], str, str, str], bool]
 
@@ -55,8 +54,13 @@ class WheelSources:
         cancel: threading.Event | None = None,
     ) -> None:
         self.sources, self._has_wheel, self._cancel = sources, has_wheel, cancel
-        self.unreachable: set[str] = set()
+        self.unreachable: dict[str, SiteFailed] = {}
         self._files: dict[str, list[str]] = {}
+
+    @property
+    def why_missing(self) -> Message:
+        failure = next(iter(self.unreachable.values()), None)
+        return failure.message if failure else msg("run.wheel-not-listed")
 
     def listings(self, environment: Environment) -> dict[str, bool]:
         """In the form that the planner takes."""
@@ -74,9 +78,8 @@ class WheelSources:
                 pages.append(page)
             elif name in environment.packages and _site_of(name) in self.unreachable:
                 # uv would only say that it found no solution.
-                site = without_credentials(vendor_page(name, version, self.sources.torch_index))
-                reason = msg("network.unreachable")
-                raise WizardError(msg("network.packages-failed", site=site, reason=reason))
+                failure = self.unreachable[_site_of(name)]
+                raise WizardError(msg("network.try-again", why=failure.message), failure.details)
         return pages
 
     def _page(self, name: str, version: str, environment: Environment) -> str | None:
@@ -84,10 +87,12 @@ class WheelSources:
         vendor = vendor_page(name, version, self.sources.torch_index)
         for page in ([] if site in self.unreachable else [vendor]) + users_pages(name):
             if page not in self._files:
-                files = list_files(page, self._cancel)
-                self._files[page] = files or []
-                if files is None and page == vendor:
-                    self.unreachable.add(site)
+                try:
+                    self._files[page] = list_files(page, self._cancel)
+                except SiteFailed as failure:
+                    self._files[page] = []
+                    if page == vendor:
+                        self.unreachable[site] = failure
             if self._has_wheel(self._files[page], name, version, environment.python or ""):
                 return page
         return None

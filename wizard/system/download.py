@@ -12,7 +12,7 @@ import requests
 from wizard.errors import Cancelled, WizardError
 from wizard.messages import msg
 from wizard.system.files import sha256_of
-from wizard.system.network import TIMEOUT, http_session, network_error
+from wizard.system.network import TIMEOUT, http_session, is_untrusted, network_error
 from wizard.system.redact import without_credentials
 
 # In a row, with nothing gained. A gigabyte over bad Wi-Fi may be cut many more times than this.
@@ -128,10 +128,7 @@ class _Transfer:
 
 
 def _is_final(error: requests.RequestException) -> bool:
-    """A cut inside a TLS record is an SSLError too, and is worth another try."""
-    is_tls = isinstance(error, requests.exceptions.SSLError)
-    refused = isinstance(error, requests.HTTPError | requests.TooManyRedirects)
-    return refused or (is_tls and "certificate" in str(error).lower())
+    return isinstance(error, requests.HTTPError | requests.TooManyRedirects) or is_untrusted(error)
 
 
 def _cannot_continue(response: requests.Response, have: int) -> bool:

@@ -7,11 +7,12 @@ from typing import Any
 import requests
 import truststore
 from requests.adapters import HTTPAdapter
+from urllib3.exceptions import ConnectTimeoutError
 from urllib3.util import Retry
 
 from wizard import __version__
 from wizard.errors import WizardError
-from wizard.messages import msg
+from wizard.messages import Message, msg
 from wizard.system.certificates import named_certificates
 from wizard.system.pip_settings import read_pip_settings
 from wizard.system.redact import without_credentials
@@ -70,14 +71,28 @@ def http_session() -> requests.Session:
     return session
 
 
+def is_untrusted(error: requests.RequestException) -> bool:
+    """A cut inside a TLS record is an SSLError too."""
+    return isinstance(error, requests.exceptions.SSLError) and "certificate" in str(error).lower()
+
+
+def failure_reason(error: requests.RequestException) -> Message:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return msg("common.download-status", status=error.response.status_code)
+    if isinstance(error, requests.exceptions.ProxyError):
+        return msg("common.download-proxy")
+    if isinstance(error, requests.TooManyRedirects):
+        return msg("network.redirect-loop")
+    # urllib3 counts a refused connection and an unknown name among its connection timeouts.
+    beneath = getattr(error.args[0], "reason", None) if error.args else None
+    return msg(
+        "network.unreachable" if isinstance(beneath, ConnectTimeoutError) else "common.download-cut"
+    )
+
+
 def network_error(url: str, error: requests.RequestException) -> WizardError:
     url, details = without_credentials(url), without_credentials(str(error))
-    if isinstance(error, requests.exceptions.SSLError) and "certificate" in details.lower():
+    if is_untrusted(error):
         return WizardError(msg("common.download-certificate", url=url), details)
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        reason = msg("common.download-status", status=error.response.status_code)
-    elif isinstance(error, requests.exceptions.ProxyError):
-        reason = msg("common.download-proxy")
-    else:
-        reason = msg("common.download-cut")
-    return WizardError(msg("common.download-failed", url=url, reason=reason), details)
+    message = msg("common.download-failed", url=url, reason=failure_reason(error))
+    return WizardError(message, details)

@@ -42,9 +42,13 @@ def _cause(said: str) -> Message | None:
         reason = msg("common.download-proxy")
     elif re.search(r"dns error|tcp connect error", said):
         reason = msg("network.unreachable")
+    elif "too many redirects" in said:
+        reason = msg("network.redirect-loop")
+    elif "`Content-Type`" in said:
+        reason = msg("network.no-list")
     elif re.search(_LOST, said, re.I):
         reason = msg("common.download-cut")
-    elif re.search(r"Hash mismatch|Failed to read from zip|too many redirects|Bad CRC", said):
+    elif re.search(r"Hash mismatch|Failed to read from zip|Bad CRC", said):
         return msg("network.not-as-listed")
     else:
         return None

@@ -18,9 +18,11 @@ from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
-from wizard.errors import Cancelled
-from wizard.system.network import TIMEOUT, http_session
+from wizard.errors import Cancelled, WizardError
+from wizard.messages import msg
+from wizard.system.network import TIMEOUT, failure_reason, http_session, is_untrusted
 from wizard.system.pip_settings import read_pip_settings
+from wizard.system.redact import without_credentials
 from wizard.system.uv import own_links
 
 TORCH_INDEX = "https://download.pytorch.org/whl"
@@ -28,6 +30,10 @@ JAX_STORAGE = "https://storage.googleapis.com/jax-releases"
 # PyTorch's index answers 403 for a page that does not exist.
 ABSENT = (403, 404)
 _UV_INDEXES = ("UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL")
+
+
+class SiteFailed(WizardError):
+    """Which says nothing about whether the site has a wheel."""
 
 
 def vendor_page(name: str, version: str, torch_index: str | None = None) -> str:
@@ -61,9 +67,9 @@ class _Links(HTMLParser):
                 self.names.append(unquote(urlsplit(href).path.rpartition("/")[2]))
 
 
-def list_files(page: str, cancel: threading.Event | None = None) -> list[str] | None:
-    """None where the site cannot be reached. A silent site takes long, so Cancel abandons it."""
-    answer: Future[list[str] | None] = Future()
+def list_files(page: str, cancel: threading.Event | None = None) -> list[str]:
+    """Raises SiteFailed. A silent site takes long, so Cancel abandons it."""
+    answer: Future[list[str]] = Future()
 
     def ask() -> None:
         try:
@@ -78,7 +84,7 @@ def list_files(page: str, cancel: threading.Event | None = None) -> list[str] | 
     return answer.result()
 
 
-def _list_files(page: str) -> list[str] | None:
+def _list_files(page: str) -> list[str]:
     links = _Links()
     if page.startswith("file:"):
         folder = Path(url2pathname(urlsplit(page).path))
@@ -91,8 +97,13 @@ def _list_files(page: str) -> list[str] | None:
             if response.status_code in ABSENT:
                 return []
             response.raise_for_status()
-    except requests.RequestException:
-        return None
+    except requests.RequestException as error:
+        site = without_credentials(page)
+        if is_untrusted(error):
+            message = msg("common.download-certificate", url=site)
+        else:
+            message = msg("network.site-failed", site=site, reason=failure_reason(error))
+        raise SiteFailed(message, without_credentials(str(error))) from None
     links.feed(response.content.decode(errors="replace"))
     return links.names
 
