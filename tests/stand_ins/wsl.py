@@ -69,6 +69,7 @@ class Wsl:
         self.system32.mkdir(parents=True)
         self.version, self.inbox, self.features, self.pending = None, False, False, False
         self.language, self.has_utf8, self.has_gpu = "ko", True, False
+        self.networking = "nat"
         self.distros, self.failures, self.calls, self.children = [], {}, [], []
         self.linux_variables, self.ranges, self.list_url = {}, [], None
         self.image = _image()
@@ -188,6 +189,8 @@ class Wsl:
                 distro.user = None
             case ["--set-version", _, version]:
                 distro.version = int(version)
+            case ["--distribution", *rest] if "wslinfo --networking-mode" in " ".join(rest):
+                call.send(b"1", f"{self.networking}\n".encode())
             case ["--distribution", *_] if distro.root:
                 return self._execute(call, distro)
             case ["--distribution", *_]:

@@ -177,11 +177,11 @@ def test_linux_needs_no_wsl():
     assert steps(plan(machine("RTX 3060"), "jax,wsl")) == []
 
 
-def test_the_core_gets_only_its_own_goals_and_pins_but_the_whole_course(monkeypatch):
-    monkeypatch.setenv("PIP_INDEX_URL", "https://mirror.example/simple")
+def test_the_core_gets_only_its_own_goals_and_pins_but_the_whole_course():
+    sources = Sources(index="https://mirror.example/simple")
     pins = ("torch==2.6.0", "jax==0.6.2")
     options = {"folder": "D:\\env", "course": "ML", "packages": ("optax",)}
-    request = Request(goals=("jax",), keep=parse_pins(pins), **options)
+    request = Request(goals=("jax",), keep=parse_pins(pins), sources=sources, **options)
     job = job_for(request, plan(pc(), "jax", *pins, **options))
     assert job.on_gpu == ("jax",)
     assert job.request == Request(
@@ -189,5 +189,5 @@ def test_the_core_gets_only_its_own_goals_and_pins_but_the_whole_course(monkeypa
         keep={"jax": "0.6.2"},
         course="ML",
         packages=("optax",),
-        sources=Sources(index="https://mirror.example/simple"),
+        sources=sources,
     )

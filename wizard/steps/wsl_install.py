@@ -10,7 +10,6 @@ from wizard.messages import msg
 from wizard.steps.wsl_base import WslStep
 from wizard.steps.wsl_jobs import Job, run_job
 from wizard.steps.wsl_shortcut import reached_from_windows
-from wizard.system.pip_settings import read_pip_settings
 from wizard.system.wsl_core import Core
 
 # Keeps the ids of the steps inside apart from this side's.
@@ -21,7 +20,6 @@ def job_for(request: Request, plan: Plan) -> Job:
     """The request, cut down to the goals that the plan puts into WSL."""
     environments = [each for each in plan.environments if each.host == "wsl"]
     met, on_gpu = goals_in(environments), goals_in(environments, on="gpu")
-    mirror = read_pip_settings().index_url or ""
     inner = replace(
         request,
         goals=tuple(goal for goal in GOALS if goal in met),
@@ -32,8 +30,6 @@ def job_for(request: Request, plan: Plan) -> Job:
         wsl_distro=None,
         wsl_location=None,
     )
-    if request.sources.index is None and mirror.startswith("https://"):
-        inner = replace(inner, sources=replace(request.sources, index=mirror))
     return Job("install", inner, tuple(goal for goal in GOALS if goal in on_gpu))
 
 

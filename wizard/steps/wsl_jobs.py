@@ -17,6 +17,7 @@ from wizard.system.changes import ChangedInWsl
 from wizard.system.wsl import known_failure
 from wizard.system.wsl_channel import open_channel
 from wizard.system.wsl_core import Core
+from wizard.system.wsl_network import Network
 
 _BAD_INPUT = 2
 
@@ -24,7 +25,7 @@ _BAD_INPUT = 2
 class Job(msgspec.Struct, frozen=True, omit_defaults=True):
     """An install stops before any download unless the goals `on_gpu` would reach the GPU."""
 
-    work: Literal["prove", "install", "verify", "doctor", "undo"]
+    work: Literal["prove", "install", "verify", "doctor", "undo", "remove"]
     request: Request | None = None
     on_gpu: tuple[Goal, ...] = ()
     gpu: int | None = None
@@ -46,10 +47,26 @@ def run_job(
     core: Core, job: Job, frontend: events.Frontend, emit: Callable[[events.Event], None]
 ) -> None:
     """Raises whatever stopped the work inside. Changes stay in the distro's own journal."""
+    command, line = [core.program, "wsl-core"], msgspec.json.encode(job)
+    if job.work not in ("install", "doctor"):
+        _follow(core, command, line, frontend, emit)
+        return
+    network = Network(core.distro)
+    with network.blamed():
+        _follow(core, network.command(command), network.head + line, frontend, emit)
+
+
+def _follow(
+    core: Core,
+    command: list[str],
+    opening: bytes,
+    frontend: events.Frontend,
+    emit: Callable[[events.Event], None],
+) -> None:
     decoder = msgspec.json.Decoder(events.Event | Confirm | AskSecret)
     ended, has_changed = None, False
-    with open_channel(core.distro, [core.program, "wsl-core"]) as channel:
-        channel.send(msgspec.json.encode(job))
+    with open_channel(core.distro, command) as channel:
+        channel.send(opening)
         for line in channel.receive():
             match item := decoder.decode(line):
                 case Confirm(question):

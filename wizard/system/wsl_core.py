@@ -13,6 +13,7 @@ from wizard.locations import PACKAGE, resource
 from wizard.messages import msg
 from wizard.system.uv import run_uv
 from wizard.system.wsl import Distro
+from wizard.system.wsl_network import Network
 from wizard.system.wsl_survey import survey
 
 # The distro's own Python serves if it is one of these, which the pinned wheels are built for.
@@ -43,8 +44,15 @@ class Core:
 
     def install(self, index: str | None, on_line: Callable[[str], None]) -> None:
         self.distro.script(_UNPACK, self.folder, stdin=self._archive(index, on_line))
+        network = Network(self.distro)
+        with network.blamed():
+            self._add_python(network, on_line)
+        self.distro.run(self.program, "--version")
+        self.distro.script('printf %s "$2" >"$1/stamp"', self.folder, self._stamp())
+
+    def _add_python(self, network: Network, on_line: Callable[[str], None]) -> None:
         try:
-            self.distro.run(
+            network.run(
                 *("UV_SYSTEM_CERTS=1", f"UV_PYTHON_INSTALL_DIR={self._state}/pythons"),
                 *(f"{self.folder}/bin/uv", "venv", "--quiet", "--no-project", "--allow-existing"),
                 *("--python", "/usr/bin/python3" if self._has_python else self._python),
@@ -56,8 +64,6 @@ class Core:
                 raise
             message = msg("wsl.no-python", distro=self.distro.name)
             raise WizardError(message, error.details) from error
-        self.distro.run(self.program, "--version")
-        self.distro.script('printf %s "$2" >"$1/stamp"', self.folder, self._stamp())
 
     def _stamp(self) -> str:
         digest = hashlib.sha256(self._python.encode())
@@ -66,7 +72,7 @@ class Core:
         return digest.hexdigest()
 
     def _archive(self, index: str | None, on_line: Callable[[str], None]) -> bytes:
-        """The wheels are fetched on this side, where the user's proxy and certificates are."""
+        """The wheels are fetched on this side, since the distro has no uv yet."""
         site, packed = f"lib/python{self._python}/site-packages", io.BytesIO()
         with TemporaryDirectory() as scratch, tarfile.open(fileobj=packed, mode="w") as archive:
             wheels = Path(scratch)

@@ -24,6 +24,7 @@ class WslData(msgspec.Struct, frozen=True):
     driver_packages: str
     images: dict[str, Image]
     errors: dict[str, list[str]]
+    package_failures: dict[str, str]
     managers: dict[str, PackageManager]
 
 

@@ -5,9 +5,13 @@ import msgspec
 from wizard.system.wsl import Distro
 from wizard.system.wsl_data import wsl_data
 
+ROOT_FILES = (
+    "/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/cert.pem"
+    " /etc/ssl/cert.pem /etc/ssl/ca-bundle.pem"
+)
 # The compiler is tried, since a killed package manager leaves programs that do not work.
-_SURVEY = """
-say() { printf '%s=%s\\n' "$1" "$2"; }
+_SURVEY = f"""
+say() {{ printf '%s=%s\\n' "$1" "$2"; }}
 say user "$(id -un)"
 say home "$HOME"
 say glibc "$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)"
@@ -15,11 +19,11 @@ say python "$(/usr/bin/python3 -Ic 'import ssl, sys; print(*sys.version_info[:2]
 for name; do if command -v "$name" >/dev/null; then say manager "$name"; break; fi; done
 if command -v tar >/dev/null; then say tar yes; fi
 if [ -e /dev/dxg ]; then say gpu_device yes; fi
-for file in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/cert.pem /etc/ssl/cert.pem /etc/ssl/ca-bundle.pem; do
+for file in {ROOT_FILES}; do
   if [ -s "$file" ]; then say certificates yes; fi
 done
 if printf '#include <stdlib.h>\\n' | gcc -xc -shared -o /dev/null -; then say compiler yes; fi
-"""  # noqa: E501
+"""
 
 
 class Survey(msgspec.Struct, frozen=True):
