@@ -102,9 +102,24 @@ def test_only_the_wizard_s_own_are_listed_and_a_name_must_be_unique(tmp_path, wi
     assert find_environment("env").folder == wizard_home / "envs/env"
 
 
-def test_one_in_wsl_is_reached_through_its_share_and_not_removed(tmp_path):
+def test_one_in_wsl_is_reached_through_its_share(tmp_path):
     (shortcut := tmp_path / "open-jax.cmd").touch()
     where = {"host": "wsl", "distro": "Ubuntu", "launcher": str(shortcut)}
     proved(events.ReadyEnvironment(name="jax", path="/home/me/jax", device="gpu", **where))
     assert find_environment("jax").folder.as_posix() == "//wsl.localhost/Ubuntu/home/me/jax"
-    assert main(["envs", "--remove", "jax", "--yes"]) == 2
+
+
+def test_of_one_whose_distro_has_gone_only_the_shortcut_is_removed(tmp_path):
+    (shortcut := tmp_path / "open-jax.cmd").touch()
+    where = {"host": "wsl", "distro": "No-such-distro", "launcher": str(shortcut)}
+    proved(events.ReadyEnvironment(name="jax", path="/home/me/jax", goals=("jax",), **where))
+    assert main(["envs", "--remove", "jax", "--yes"]) == 0
+    assert not shortcut.exists() and results() == []
+
+
+def test_a_linux_home_is_never_offered_for_removal(tmp_path, capsys):
+    (shortcut := tmp_path / "open-Ubuntu.cmd").touch()
+    where = {"host": "wsl", "distro": "Ubuntu", "launcher": str(shortcut)}
+    proved(events.ReadyEnvironment(name="Ubuntu", path="/home/me", goals=("wsl",), **where))
+    assert main(["envs", "--remove", "me", "--yes"]) == 2 and shortcut.exists()
+    assert "Ubuntu: /home/me is not an environment" in capsys.readouterr().err

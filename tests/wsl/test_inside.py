@@ -1,6 +1,9 @@
 """The Linux side, really run in a minimal Debian with real packages."""
 
 import contextlib
+import hashlib
+import io
+import json
 import os
 import re
 import signal
@@ -10,22 +13,31 @@ import threading
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from tests.gui.conftest import open_wizard  # noqa: F401
-from tests.runner.desk import wait_until
+from tests.runner.desk import said, snapshot, wait_until
+from tests.stand_ins.frameworks import publish
 from tests.stand_ins.frontend import Recorder
 from tests.stand_ins.wsl import IMAGE_CONF
+from tests.stand_ins.wsl_campus import PASSWORD as PROXY_PASSWORD
+from tests.stand_ins.wsl_campus import SITE, campus_proxy
 from wizard import events
 from wizard.advice.request import Request, Sources
-from wizard.errors import BadInput
+from wizard.classroom.environments import list_environments
+from wizard.cli.main import main
+from wizard.errors import BadInput, WizardError
 from wizard.locations import state_home
+from wizard.messages import msg, render
 from wizard.repair.run import doctor_run
 from wizard.runner.install import install
 from wizard.runner.undo import undo_last
 from wizard.runner.verify import verify_environment
 from wizard.steps.wsl_shortcut import shortcut_script
+from wizard.system.wsl import Distro
+from wizard.system.wsl_network import Network
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1500)]
 JAX = Request(goals=("jax",), host="wsl", cpu=True)
@@ -42,6 +54,13 @@ PAUSE = """#!/bin/sh
 [ -e /tmp/hold ] || exit 0
 echo $PPID $$ >/tmp/ids && mv /tmp/ids /tmp/paused
 while [ -e /tmp/hold ]; do sleep 0.1; done
+"""
+CONDA = f"""
+import pathlib, sys
+from wizard.system.conda import conda_client, create_prefix
+conda_client(None, None, None)
+if sys.argv[1:]:
+    create_prefix(pathlib.Path("/tmp/prefix"), ["absent"], channel="{SITE}/conda")
 """
 
 
@@ -90,6 +109,13 @@ def test_real_jax_inside_reaches_the_window(real_wsl, open_wizard):  # noqa: F81
     assert not any(PASSWORD.encode() in path.read_bytes() for path in stored if path.is_file())
     assert "pass:word" not in str(real_wsl.calls)
     assert not list(root.folder.glob(f"home/*/{STATE}/core/lib/*/*/PySide6"))
+
+    user.click("My environments")
+    user.click("Remove")
+    user.sees(f"deletes the environment in Ubuntu-24.04: /home/student/{STATE}/envs/jax")
+    user.click("Remove")
+    user.sees("no environment yet", 200)
+    assert not list(root.folder.glob(f"home/*/{STATE}/envs/*"))
 
 
 def test_a_kill_at_each_step_is_made_good_by_the_next_run(real_wsl):
@@ -233,3 +259,95 @@ def test_the_users_own_distro_with_a_linux_driver_and_a_home_in_hangul(real_wsl)
     assert launcher.exists()
     assert undo_last(Recorder(), never).outcome == "done"
     assert not launcher.exists() and not Path(record.environments[0].launcher).exists()
+
+
+def test_behind_a_campus_proxy_an_environment_is_made_and_then_removed(
+    real_wsl, tmp_path, monkeypatch, capsys
+):
+    real_wsl.installed()
+    root, frontend = real_wsl.add("Debian").root, Recorder()
+    root.run("useradd", "--create-home", "kim")
+    (root.folder / "etc/wsl.conf").write_text("[user]\ndefault=kim\n")
+    home, core_python = root.folder / "home/kim", f"/home/kim/{STATE}/core/bin/python"
+    # At home, the distro gets its Python, the core and the conda client.
+    real_wsl.linux_variables = {"UV_DEFAULT_INDEX": "http://127.0.0.1:9", "UV_HTTP_RETRIES": "0"}
+    plan = run(JAX).plan
+    root.run(core_python, "-c", CONDA, user="kim")
+    del real_wsl.linux_variables["UV_DEFAULT_INDEX"]
+    for name in ("https_proxy", "http_proxy", "no_proxy", "NO_PROXY", "UV_DEFAULT_INDEX"):
+        monkeypatch.delenv(name, raising=False)
+
+    (package,) = root.folder.glob("var/cache/apt/archives/ca-certificates_*.deb")
+    data, control = package.read_bytes(), root.run("dpkg", "--status", "ca-certificates")
+    fields = re.findall(r"(?m)^(?:Package|Version|Architecture): .*", control)
+    fields += [
+        "Filename: a.deb",
+        f"Size: {len(data)}",
+        f"SHA256: {hashlib.sha256(data).hexdigest()}",
+    ]
+    root.run("sh", "-c", "dpkg --purge --force-depends ca-certificates && apt-get clean")
+    (root.folder / "etc/apt/sources.list").write_text(f"deb [trusted=yes] {SITE}/apt /\n")
+    (root.folder / "etc/apt/apt.conf.d/quick").write_text('Acquire::Retries "0";\n')
+    settings = [root.folder / "etc/apt", root.folder / "etc/profile.d"]
+    before = [snapshot(folder) for folder in settings]
+
+    def attempt(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(name, str(value))
+        return run(JAX, frontend)
+
+    with campus_proxy(tmp_path) as campus:
+        publish(campus, plan)
+        campus.files |= {"/apt/a.deb": data, "/apt/Packages": "\n".join([*fields, ""]).encode()}
+        record = attempt(PIP_PROXY=campus.proxy, PIP_INDEX_URL=f"{SITE}/simple")
+        assert record.problem.message.id == "wsl.proxy-out-of-reach"
+        real_wsl.networking = "mirrored"
+        assert attempt().problem.message.id == "wsl.packages-untrusted"
+        refused = attempt(PIP_CERT=campus.root, PIP_PROXY=campus.proxy.replace("kim", "lee"))
+        assert refused.problem.message.id == "wsl.packages-unreachable" and "407" in said(refused)
+
+        # Ubuntu 24.04's apt is built on GnuTLS, which does not read SSL_CERT_FILE.
+        monkeypatch.setenv("PIP_PROXY", campus.proxy)
+        network = Network(Distro("Debian", threading.Event()))
+        update = ("env", "--unset=SSL_CERT_FILE", "apt-get", "update", "--error-on=any")
+        network.run(*update, root=True, on_line=print)
+
+        record = attempt()
+        assert passed(record) == [("jax", "cpu")] and "/apt/a.deb" in campus.requests
+        for subdir in ("noarch", "linux-64"):
+            campus.files[f"/conda/{subdir}/repodata.json"] = b'{"packages": {}}'
+        with pytest.raises(WizardError) as caught:
+            network.run(core_python, "-c", CONDA, "create", on_line=print)
+        assert (
+            render(msg("conda.unsolvable", packages="absent", reason=""))[:30]
+            in caught.value.details
+        )
+        assert "/conda/noarch/repodata.json" in campus.requests
+
+        real_wsl.networking = "nat"
+        unreached = run(replace(JAX, packages=("optax",)), frontend)
+        assert unreached.problem.message.id == "wsl.proxy-out-of-reach"
+
+    assert [snapshot(folder) for folder in settings] == before
+    assert not list(root.folder.glob("tmp/tmp.*"))
+    assert PROXY_PASSWORD not in str([real_wsl.calls, frontend.events])
+    for folder in (state_home(), home, *(root.folder / it for it in ("etc", "var/log", "tmp"))):
+        assert not any(PROXY_PASSWORD.encode() in data for data in snapshot(folder).values())
+
+    folder, shortcut = home / STATE / "envs/jax", Path(record.environments[0].launcher)
+    (kernel,) = home.glob(".local/share/jupyter/kernels/*")
+    (folder / "thesis.txt").write_text("mine")
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    assert main(["envs", "--remove", "jax"]) == 3 and kernel.exists()
+    for _ in range(2):
+        # The second time is after a kill that came just before the shortcut went.
+        shortcut.touch()
+        capsys.readouterr()
+        assert main(["envs", "--remove", "jax", "--yes", "--json"]) == 0
+        assert json.loads(capsys.readouterr().out)["kept"] == ["thesis.txt"]
+        assert [it.name for it in folder.iterdir()] == ["thesis.txt"]
+        assert not (kernel.exists() or shortcut.exists() or list_environments())
+    # With no marker it is the user's, whatever its files are called.
+    (folder / "bin").mkdir()
+    shortcut.touch()
+    assert main(["envs", "--remove", "jax", "--yes"]) == 0 and (folder / "bin").exists()

@@ -16,6 +16,7 @@ from wizard.messages import Message, listed, msg
 from wizard.runner.journal import only_wizard, read_run, run_folders
 from wizard.runner.record import RunRecord
 from wizard.runner.removal import remove_environment_folder
+from wizard.runner.wsl import Place, remove_in_wsl
 from wizard.steps.base import environment_folder
 from wizard.system.launcher import launcher_path
 from wizard.system.marker import MARKER, read_marker
@@ -41,6 +42,15 @@ class Made(msgspec.Struct, frozen=True, kw_only=True):
     def folder(self) -> Path:
         """As this system reaches it."""
         return Path(f"//wsl.localhost/{self.distro}{self.path}" if self.distro else self.path)
+
+    @property
+    def place(self) -> str:
+        return f"{self.distro}: {self.path}" if self.distro else self.path
+
+    @property
+    def is_removable(self) -> bool:
+        """WSL on its own is listed too, with the user's Linux home as its path."""
+        return self.goals != ("wsl",)
 
 
 def list_environments(*, with_sizes: bool = True) -> list[Made]:
@@ -76,21 +86,27 @@ def find_environment(name: str) -> Made:
 
 
 def require_removable(made: Made) -> None:
-    if made.host == "wsl":
-        raise BadInput(msg("envs.in-wsl", distro=made.distro or "WSL", path=made.path))
+    if not made.is_removable:
+        raise BadInput(msg("undo.not-ours", path=made.place))
 
 
 def remove(made: Made) -> list[str]:
     """Returns the names of the user's own files, which stay."""
     require_removable(made)
     with only_wizard():
-        return remove_environment_folder(made.folder)
+        if made.distro is None:
+            return remove_environment_folder(made.folder)
+        kept = remove_in_wsl(Place(made.distro, made.path))
+        # Last, since it keeps an interrupted removal in the list.
+        if made.launcher:
+            Path(made.launcher).unlink(missing_ok=True)
+        return kept
 
 
 def removal_message(made: Made, kept: list[str]) -> Message:
     if kept:
-        return msg("undo.kept-own-files", path=made.path, names=listed(kept))
-    return msg("envs.removed", path=made.path)
+        return msg("undo.kept-own-files", path=made.place, names=listed(kept))
+    return msg("envs.removed", path=made.place)
 
 
 def _is_there(made: Made) -> bool:

@@ -1,4 +1,4 @@
-"""verify, doctor and undo for an environment that is inside a distro."""
+"""verify, doctor, undo and removal for an environment that is inside a distro."""
 
 import re
 import threading
@@ -11,16 +11,18 @@ from wizard.advice.wsl_setup import NAME
 from wizard.errors import BadInput, Waiting
 from wizard.machine.detect import detect
 from wizard.machine.wsl import guid_of, wsl_facts
-from wizard.messages import msg
+from wizard.messages import Message, msg
 from wizard.runner.attempt import attempt
 from wizard.runner.journal import Journal
 from wizard.runner.record import RunRecord
 from wizard.steps.wsl_jobs import Job, run_job
+from wizard.system.marker import MARKER
 from wizard.system.wsl import Distro
 from wizard.system.wsl_core import Core
 from wizard.system.wsl_standing import remember
 
 _SHARE = re.compile(rf"//(?:\?/unc/)?wsl(?:\.localhost|\$)/({NAME.pattern})(/.*)?", re.IGNORECASE)
+_LIST = 'if [ -d "$1" ]; then ls -A "$1"; fi'
 
 
 class Place(NamedTuple):
@@ -61,6 +63,32 @@ def undo_in_wsl(
     """The distro's own journal knows what changed there. WSL, the distro and its user stay."""
     if wsl_facts().distro(name):
         run_job(_core_in(name, journal, frontend, cancel), Job("undo"), frontend, journal.emit)
+
+
+def remove_in_wsl(place: Place) -> list[str]:
+    """Returns the names that stay. Safe to repeat, also once the folder or the distro has gone."""
+    if wsl_facts().distro(place.distro) is None:
+        return []
+    distro = Distro(place.distro, threading.Event())
+    if MARKER in distro.script(_LIST, place.path).splitlines():
+        core, nobody = Core(distro), _Nobody()
+        if not core.is_current():
+            core.install(None, lambda line: None)
+        run_job(core, Job("remove", python=place.path), nobody, nobody.show)
+    return distro.script(_LIST, place.path).splitlines()
+
+
+class _Nobody:
+    """The front end of a removal, which was agreed to before and asks nothing."""
+
+    def show(self, event: events.Event) -> None:
+        pass
+
+    def confirm(self, question: events.Question) -> bool:
+        return False
+
+    def ask_secret(self, prompt: Message) -> None:
+        return None
 
 
 def _require_distro(name: str) -> None:

@@ -64,7 +64,7 @@ def _open(made: Made, *, as_json: bool) -> int:
 
 def _remove(made: Made, *, assume_yes: bool, as_json: bool) -> int:
     require_removable(made)
-    question = Question(msg("envs.ask-remove", path=made.path), msg("envs.remove"))
+    question = Question(msg("envs.ask-remove", path=made.place), msg("envs.remove"))
     with Terminal(assume_yes=assume_yes) as terminal:
         agreed = terminal.confirm(question)
     kept = remove(made) if agreed else []
@@ -85,6 +85,6 @@ def _table(environments: list[Made]) -> FoldingTable:
             Text(text(f"envs.result-{made.result}"), STYLES[made.result]),
             Text(made.time[:10]),
             Text("" if made.bytes is None else render(size(made.bytes))),
-            Text(f"{made.distro}: {made.path}" if made.distro else made.path),
+            Text(made.place),
         )
     return table

@@ -21,6 +21,8 @@ from wizard.messages import Message, msg
 from wizard.repair.run import doctor_run
 from wizard.runner.attempt import outcome_of, problem_of
 from wizard.runner.install import install, plan_here
+from wizard.runner.journal import only_wizard
+from wizard.runner.removal import remove_environment_folder
 from wizard.runner.undo import undo_last
 from wizard.runner.verify import verify_environment
 from wizard.steps.wsl_jobs import AskSecret, Confirm, Job
@@ -109,6 +111,9 @@ def _do(job: Job, windows: WindowsSide) -> None:
             doctor_run(Path(job.python), windows, windows.cancel, fix=job.fix, keep=job.keep)
         case "undo":
             undo_last(windows, windows.cancel)
+        case "remove":
+            with only_wizard():
+                remove_environment_folder(Path(job.python))
 
 
 def _prove(job: Job, windows: WindowsSide) -> None:

@@ -50,13 +50,13 @@ class Environments(View):
             label(made.name, "strong"),
             label(text("envs.as-of", result=result, date=made.time[:10]) if made.time else result),
             label(" · ".join(map(render, parts)), "muted"),
-            label(f"{made.distro}: {made.path}" if made.distro else made.path, "small"),
+            label(made.place, "small"),
             spacing=2,
         )
         buttons = [button(text("envs.check"), lambda: self._check(made))]
         if launcher := made.launcher:
             buttons.insert(0, button(text("envs.open"), lambda: self._open(launcher)))
-        if made.host == "native":
+        if made.is_removable:
             buttons.append(button(text("envs.remove"), lambda: self._ask(made)))
         for each in buttons:
             each.setAccessibleDescription(made.name)
@@ -81,7 +81,7 @@ class Environments(View):
         def agreed() -> None:
             self.load(self.body, text("envs.removing"), work, lambda it: self._show(it[1], it[0]))
 
-        dialogs.confirm(self, msg("envs.ask-remove", path=made.path), text("envs.remove"), agreed)
+        dialogs.confirm(self, msg("envs.ask-remove", path=made.place), text("envs.remove"), agreed)
 
 
 VIEW = Environments
