@@ -85,11 +85,14 @@ def jax_options(target: Target, wish: Wish, catalog: Catalog) -> list[JaxOption]
     )
     options = fit_to_target("jax", options, target, wish, catalog)
     if card:
+        served = {
+            build
+            for build in {each.build for each in options}
+            if build and own_cudnn(build, card.capability, wish, catalog, target.glibc)
+        }
         options = narrow(
             options,
-            lambda each: (
-                each.build and own_cudnn(each.build, card.capability, wish, catalog, target.glibc)
-            ),
+            lambda each: each.build in served,
             lambda _: msg("why.cudnn-dropped-card", what=what, card=card.name),
         )
         # A build with no extra needs a CUDA toolkit in the system, which only a pin justifies.

@@ -3,11 +3,12 @@
 import datetime
 from collections.abc import Iterator
 
-from wizard.advice.card import Card, is_hidden_by_wsl, is_served, supports_cuda
-from wizard.advice.plan import Note, note
+from wizard.advice.card import Card, is_hidden_by_wsl, is_served, known_cards, supports_cuda
+from wizard.advice.plan import DriverAdvice, Note, note
 from wizard.advice.request import Request
 from wizard.catalog.model import Catalog
 from wizard.machine.model import Machine
+from wizard.machine.versions import is_past_branch
 from wizard.messages import Message, listed, msg, size
 
 STALE_AFTER = datetime.timedelta(days=120)
@@ -75,6 +76,19 @@ def branch_note(card: Card, last_branch: int | None) -> Iterator[Note]:
         yield note(msg("driver.last-branch", card=card.name, branch=last_branch))
     elif last_branch:
         yield note(msg("driver.last-branch-other-card", branch=last_branch), "warning")
+
+
+def shared_driver_notes(
+    machine: Machine, card: Card, advice: DriverAdvice, catalog: Catalog
+) -> Iterator[Note]:
+    """One driver serves every card, so the one that the plan runs on may have dropped another."""
+    driver = (machine.driver if advice.action == "keep" else advice.minimum) or "0"
+    if not is_past_branch(driver, advice.last_branch):
+        yield from branch_note(card, advice.last_branch)
+    for other in known_cards(machine, catalog):
+        if other.last_branch and is_past_branch(driver, other.last_branch):
+            text = msg("driver.other-card-dropped", card=other.name, branch=other.last_branch)
+            yield note(text, "warning")
 
 
 def disk_note(machine: Machine, disk_bytes: int) -> Iterator[Note]:

@@ -14,16 +14,22 @@ from wizard.messages import Message, listed, msg
 Works = Callable[[Request], bool]
 # Bounds the search, whatever the size of the catalogue.
 NEIGHBOURS = 30
+# Stands for the Python version among the names of pins. No package can be called this.
+PYTHON = "<python>"
 
 
 def constraints(request: Request) -> list[str]:
-    return [*(["python"] if request.python_version else []), *reversed(request.keep)]
+    return [*([PYTHON] if request.python_version else []), *reversed(request.keep)]
 
 
 def without(request: Request, name: str) -> Request:
-    if name == "python":
+    if name == PYTHON:
         return replace(request, python_version=None)
     return replace(request, keep={key: pin for key, pin in request.keep.items() if key != name})
+
+
+def unconstrained(request: Request) -> Request:
+    return replace(request, keep={}, python_version=None)
 
 
 def smallest_conflict(request: Request, works: Works) -> Request:

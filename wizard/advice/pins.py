@@ -4,11 +4,11 @@ import re
 
 from wizard.advice.jax_options import JaxOption, own_cudnn
 from wizard.advice.plan import Environment
-from wizard.advice.request import GOALS
+from wizard.advice.request import in_order
 from wizard.advice.solver import Stack
 from wizard.advice.torch_addons import BitsandbytesOption
 from wizard.advice.torch_options import COMPANIONS, TorchOption
-from wizard.advice.wish import at_least, python_range, release
+from wizard.advice.wish import at_least, python_range, release, same_release
 from wizard.catalog.model import Catalog
 from wizard.machine.versions import major
 from wizard.messages import Message, msg
@@ -38,7 +38,7 @@ class _Writer:
             if "+" in pin or "+" not in self.packages.get(name, ""):
                 self.packages[name] = self.packages[name] if self._says(name, pin) else pin
             self.reasons[name] = msg("reason.kept")
-        goals = tuple(goal for goal in GOALS if goal in wish.goals)
+        goals = in_order(wish.goals)
         needed = [name for goal in goals for name in _NEEDED.get(goal, ())]
         download, disk = self._sizes()
         variant = re.fullmatch(r"cu([0-9]+)([0-9])", wish.local("torch"))
@@ -66,11 +66,7 @@ class _Writer:
 
     def _says(self, name: str, pin: str) -> bool:
         """Whether the solved version is the pin, perhaps spelled more fully (1.13.0 for 1.13)."""
-        return (
-            name in self.packages
-            and "+" not in pin
-            and release(self.packages[name]) == release(pin)
-        )
+        return name in self.packages and "+" not in pin and same_release(self.packages[name], pin)
 
     def _add(self, name: str, version: str, reason: Message) -> None:
         self.packages[name], self.reasons[name] = version, reason

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from wizard.advice import chain, nearest
+from wizard.advice import chain
 from wizard.advice.card import choose_card, is_hidden_by_wsl, supports_cuda
 from wizard.advice.course_notes import course_notes
 from wizard.advice.driver import (
@@ -19,14 +19,20 @@ from wizard.advice.driver import (
     last_branch,
 )
 from wizard.advice.layout import TORCH_GOALS
-from wizard.advice.machine_notes import age_note, branch_note, disk_note, machine_notes, why_no_gpu
-from wizard.advice.plan import DriverAdvice, Note, Plan, Verdict, note
-from wizard.advice.request import GOALS, Request, goal_names
+from wizard.advice.machine_notes import (
+    age_note,
+    disk_note,
+    machine_notes,
+    shared_driver_notes,
+    why_no_gpu,
+)
+from wizard.advice.plan import DriverAdvice, Note, Plan, Verdict, goals_in, note
+from wizard.advice.request import Request, goal_names, in_order
 from wizard.advice.route import Route, Situation, find_route
 from wizard.advice.steps import manual_driver_step, preflight_steps
 from wizard.advice.target import ANY_DRIVER
 from wizard.advice.windows import windows_part
-from wizard.advice.wish import GOAL_OF_PACKAGE, NoFit, at_least
+from wizard.advice.wish import GOAL_OF_PACKAGE, NoFit, NoWsl, at_least
 from wizard.advice.wsl import choose_hosts, host_notes, moved
 from wizard.advice.wsl_setup import WslSetup
 from wizard.catalog.model import Catalog
@@ -55,7 +61,7 @@ def advise(
 def with_pinned_goals(request: Request) -> Request:
     """Whoever keeps torch while asking for JAX wants both."""
     goals = {*request.goals, *(GOAL_OF_PACKAGE.get(name) for name in request.keep)}
-    return replace(request, goals=tuple(goal for goal in GOALS if goal in goals))
+    return replace(request, goals=in_order(goals))
 
 
 class _Planner:
@@ -81,17 +87,21 @@ class _Planner:
         )
 
     def plan(self) -> Plan:
+        try:
+            plan = self._attempt()
+        except NoFit as failure:
+            return self._refusal(failure)
+        return replace(plan, notes=(*plan.notes, *self._left_for_the_cpu(plan)))
+
+    def _attempt(self) -> Plan:
         if self.hosts.refusal:
-            return self._without_wsl(self.hosts.refusal)
+            raise NoWsl(self.hosts.refusal)
         if self.needs_naming:
             return self._assemble(Route(), "install")
-        try:
-            best = self._best_route()
-        except NoFit:
-            return self._blame_pins()
+        best = self._best_route()
         asked = set(self.asked.goals) - {"wsl"}
         if asked and not best.met & asked and (best.on_gpu or not best.environments):
-            return self._nothing_met(best)
+            raise best.nothing_met()
         card = self.situation.card
         if not (card and (best.on_gpu or (not asked and not self.why_not))):
             return self._assemble(best, None)
@@ -112,12 +122,6 @@ class _Planner:
                 self.hosts = moved(self.hosts, family, family & other.on_gpu - route.on_gpu)
                 self.situation, route = situation, other
         return route
-
-    def _without_wsl(self, reason: Message) -> Plan:
-        goals = tuple(goal for goal in self.asked.goals if goal != "wsl")
-        native = replace(self.asked, host="native", goals=goals)
-        works = goals and advise(self.machine, native, self.catalog).verdict != "impossible"
-        return self._refusal(reason, [note(reason, "problem")], native if works else None)
 
     def _on_present_driver(self, best: Route) -> Plan:
         """A stack for the driver that is there beats a newer one, unless it costs a goal."""
@@ -163,7 +167,7 @@ class _Planner:
         if in_wsl or "wsl" in self.hosts.in_wsl:
             wsl = WslSetup(machine, self.request, in_wsl, card if action else None)
             if reason := wsl.refusal():
-                return self._without_wsl(reason)
+                raise NoWsl(reason)
         by_hand = verdict == "needs-driver" and machine.os.name != "windows"
         steps = (
             *([manual_driver_step(advice.action)] if by_hand else []),
@@ -182,7 +186,7 @@ class _Planner:
             *windows.notes,
             *(wsl.notes() if wsl else ()),
             *disk_note(machine, disk_bytes - sum(each.disk_bytes for each in in_wsl)),
-            *(branch_note(card, self.last_branch) if card and action else ()),
+            *(shared_driver_notes(machine, card, advice, self.catalog) if card and action else ()),
             *machine_notes(machine, card),
         )
         return Plan(
@@ -204,6 +208,8 @@ class _Planner:
         )
 
     def _summary(self, verdict: Verdict, route: Route) -> Message:
+        if verdict == "cpu" and set(self.asked.goals) - route.met - {"wsl"}:
+            return msg("verdict.cpu-partly")
         if verdict != "gpu" or self.card is None:
             return msg(f"verdict.{verdict}")
         if any(note.id == "pin-not-judged" for note in route.notes):
@@ -211,42 +217,26 @@ class _Planner:
         partly = set(self.asked.goals) - route.on_gpu - {"wsl"}
         return msg("verdict.gpu-partly" if partly else "verdict.gpu", card=self.card.name)
 
-    def _failure(self, request: Request) -> NoFit | None:
-        """Goals that the pins implied stay, so that loosening a pin never drops its package."""
-        try:
-            find_route(replace(self.situation, request=request), self.newest_driver)
-        except NoFit as failure:
-            return failure
-        return None
+    def _attempt_other(self, request: Request) -> Plan:
+        return _Planner(self.machine, request, self.catalog, self.situation.listings)._attempt()
 
-    def _works(self, request: Request) -> bool:
-        return self._failure(request) is None
+    def _left_for_the_cpu(self, plan: Plan) -> Iterator[Note]:
+        """A goal that this card rules out may still run without it, though Triton never does."""
+        missing = set(self.asked.goals) - goals_in(plan.environments) - {"wsl", "triton"}
+        if not (missing and self.situation.card):
+            return
+        from wizard.advice.refusal import on_cpu
 
-    def _blame_pins(self) -> Plan:
-        conflict = nearest.smallest_conflict(self.request, self._works)
-        reasons = (self._failure(conflict) or NoFit(msg("why.cannot-share"))).reasons
-        notes = [note(reason, "problem") for reason in reasons]
-        if asked := nearest.describe(conflict):
-            notes.insert(0, note(msg("advice.conflict", asked=asked), "problem"))
-        if alternative := nearest.nearest_working(self.request, self._works, self.catalog):
-            route = find_route(replace(self.situation, request=alternative), self.newest_driver)
-            if not route.met & set(alternative.goals):
-                alternative = replace(alternative, goals=tuple(sorted(route.met)))
-            change = nearest.describe_change(self.request, alternative)
-            gives = chain.software_links(route.environments, None)[1].value
-            notes.append(note(msg("advice.nearest", change=change, gives=gives)))
-        return self._refusal(reasons[0], notes, alternative)
+        other = on_cpu(self.asked, self._attempt_other)
+        if other and (gained := missing & goals_in(other.environments)):
+            yield note(msg("advice.goal-fits-cpu", goals=goal_names(in_order(gained))))
 
-    def _nothing_met(self, route: Route) -> Plan:
-        notes = [replace(each, level="problem") for each in route.notes if each.level != "info"]
-        goals = tuple(goal for goal in GOALS if goal in route.met)
-        if goals:
-            names = goal_names(goals)
-            notes.append(note(msg("advice.nearest-goals", goals=names)))
-        reason = notes[0].text if notes else msg("advice.wsl-is-for-windows")
-        return self._refusal(reason, notes, replace(self.asked, goals=goals) if goals else None)
+    def _refusal(self, failure: NoFit) -> Plan:
+        from wizard.advice.refusal import Refusal  # Most runs never need it.
 
-    def _refusal(self, reason: Message, notes: list[Note], alternative: Request | None) -> Plan:
+        refusal = Refusal(
+            self.asked, failure, self.situation, self.newest_driver, self._attempt_other
+        )
         advice = self._driver_advice(Route(), None)
         return Plan(
             verdict="impossible",
@@ -256,8 +246,8 @@ class _Planner:
             chain=(
                 chain.card_link(self.machine, self.card, self.why_not),
                 chain.driver_link(self.machine, advice, is_used=False),
-                *chain.software_links((), reason),
+                *chain.software_links((), refusal.failure.reasons[0]),
             ),
-            notes=tuple(notes),
-            alternative=alternative,
+            notes=tuple(refusal.notes()),
+            alternative=refusal.alternative,
         )

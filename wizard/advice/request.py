@@ -1,8 +1,8 @@
 """What the user wants, checked once on the way in."""
 
 import re
-from collections.abc import Iterable
-from typing import Literal, cast, get_args
+from collections.abc import Container, Iterable
+from typing import Literal, get_args
 
 import msgspec
 from packaging.version import Version
@@ -43,6 +43,10 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     stan_interface: Literal["r", "python"] = "r"
 
 
+def in_order(goals: Container[object]) -> tuple[Goal, ...]:
+    return tuple(goal for goal in GOALS if goal in goals)
+
+
 def goal_names(goals: Iterable[Goal]) -> list[str | Message]:
     return listed(msg(f"goal.{goal}") for goal in goals)
 
@@ -53,7 +57,7 @@ def parse_goals(words: Iterable[str]) -> tuple[Goal, ...]:
         raise BadInput(msg("request.unknown-goal", goal=unknown[0], goals=listed(GOALS)))
     if not named:
         raise BadInput(msg("request.no-goal", goals=listed(GOALS)))
-    return cast("tuple[Goal, ...]", tuple(goal for goal in GOALS if goal in named))
+    return in_order(named)
 
 
 def parse_pins(words: Iterable[str]) -> dict[str, str]:

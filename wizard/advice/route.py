@@ -16,7 +16,7 @@ from wizard.advice.stack_notes import stack_notes
 from wizard.advice.stan import plan_stan, wsl_driver_floor
 from wizard.advice.steps import python_steps
 from wizard.advice.target import Target
-from wizard.advice.wish import Wish, driver_floor
+from wizard.advice.wish import NothingMet, Wish, driver_floor
 from wizard.catalog.model import Catalog
 from wizard.machine.model import Machine
 from wizard.machine.versions import major_minor, numbers
@@ -52,6 +52,10 @@ class Route(msgspec.Struct):
     @property
     def driver_floor(self) -> str:
         return max(self.floors, key=numbers, default="0")
+
+    def nothing_met(self) -> NothingMet:
+        why = (it.text for it in self.notes if it.level == "problem" or it.id == "goal-unmet")
+        return NothingMet(self.met, *why)
 
 
 def find_route(situation: Situation, driver: str) -> Route:

@@ -38,6 +38,18 @@ class NoFit(Exception):
         self.reasons = reasons
 
 
+class NoWsl(NoFit):
+    """The plan needs WSL, and this machine cannot have it."""
+
+
+class NothingMet(NoFit):
+    """No goal that was asked for can be met. `met` are those that they would have built on."""
+
+    def __init__(self, met: set[Goal], *reasons: Message) -> None:
+        super().__init__(*reasons)
+        self.met = met
+
+
 class Wish(msgspec.Struct, frozen=True, kw_only=True):
     """`listings` are an index's answers: by "name==version", or by TORCH_INDEX and JAX_STORAGE."""
 
@@ -58,7 +70,7 @@ class Wish(msgspec.Struct, frozen=True, kw_only=True):
         """Compares releases alone: a "+cu126" is the business of whoever picks the build."""
         if name not in self.pins:
             return True
-        return version is not None and release(self.pins[name]) == release(version)
+        return version is not None and same_release(self.pins[name], version)
 
     def local(self, name: str) -> str:
         return self.pins.get(name, "").partition("+")[2]
@@ -67,6 +79,11 @@ class Wish(msgspec.Struct, frozen=True, kw_only=True):
 @cache
 def release(version: str) -> Version:
     return Version(version.partition("+")[0])
+
+
+@cache
+def same_release(one: str, other: str) -> bool:
+    return release(one) == release(other)
 
 
 @cache

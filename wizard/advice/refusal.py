@@ -1,0 +1,160 @@
+"""Why a request is refused, and what is on offer instead, best first."""
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from wizard.advice import chain, nearest
+from wizard.advice.card import known_cards
+from wizard.advice.plan import Note, Plan, goals_in, note
+from wizard.advice.request import Goal, Request, goal_names, in_order
+from wizard.advice.route import Route, Situation, find_route
+from wizard.advice.wish import NoFit, NothingMet, NoWsl
+from wizard.messages import Message, listed, msg
+
+# Raises NoFit for a request that it would refuse.
+Attempt = Callable[[Request], Plan]
+Changes = tuple[str | Message, ...]
+
+
+class Offer(NamedTuple):
+    """`instead` names what it settles for, where it meets none of the goals asked for."""
+
+    request: Request
+    plan: Plan
+    changes: Changes
+    instead: tuple[Goal, ...] = ()
+
+
+def on_cpu(request: Request, attempt: Attempt) -> Plan | None:
+    """Never a plan whose own check is known to fail."""
+    try:
+        plan = attempt(replace(request, cpu=True))
+    except NoFit:
+        return None
+    return None if any(each.id == "bitsandbytes-needs-gpu" for each in plan.notes) else plan
+
+
+class Refusal:
+    """`situation` has the goals that the pins imply, so loosening one never drops its package."""
+
+    def __init__(
+        self, asked: Request, failure: NoFit, situation: Situation, driver: str, attempt: Attempt
+    ) -> None:
+        self.asked, self.situation, self.driver, self.attempt = asked, situation, driver, attempt
+        self.goals = set(asked.goals) - {"wsl"}
+        self._outcomes: dict[Hashable, Route | NoFit] = {}
+        self.failure, self.conflict = failure, nearest.unconstrained(asked)
+        request, loosened = situation.request, None
+        if not isinstance(failure, NoWsl | NothingMet):
+            self._outcomes[_key(request)] = failure
+        if not isinstance(failure, NoWsl) and not self._works(request):
+            self.conflict = nearest.smallest_conflict(request, self._works)
+            self.failure = self._failure(self.conflict) or failure
+            loosened = nearest.nearest_working(request, self._works, situation.catalog)
+        offers = list(filter(None, self._offers(loosened)))
+        self.offers = [each for each in offers if not each.instead]
+        self.offers += [each for each in offers if each.instead][:1]
+
+    @property
+    def alternative(self) -> Request | None:
+        return self.offers[0].request if self.offers else None
+
+    def notes(self) -> Iterator[Note]:
+        if asked := nearest.describe(self.conflict):
+            yield note(msg("advice.conflict", asked=asked), "problem")
+        yield from (note(reason, "problem") for reason in self.failure.reasons)
+        if self.offers:
+            yield _offer_note(*self.offers)
+
+    def _offers(self, loosened: Request | None) -> Iterator[Offer | None]:
+        asked, machine, card = self.asked, self.situation.machine, self.situation.card
+        for other in known_cards(machine, self.situation.catalog):
+            if card and other.index != card.index:
+                change = msg("advice.use-card", card=other.name, number=other.index)
+                yield self._on_gpu(replace(asked, gpu=other.index), change)
+        nearby = None
+        if isinstance(self.failure, NoWsl):
+            native = replace(asked, host="native", goals=in_order(self.goals))
+            if self.goals:
+                yield (nearby := self._offer(native, msg("advice.use-windows")))
+        elif loosened:
+            change_of_pins = nearest.describe_change(self.situation.request, loosened)
+            yield (nearby := self._offer(loosened, *change_of_pins))
+            if card and machine.os.name == "windows" and asked.host is None:
+                yield self._on_gpu(replace(asked, host="wsl"), msg("advice.use-wsl"))
+        else:
+            yield self._offer(asked)
+        if not card or (nearby and not nearby.instead and nearby.plan.verdict == "cpu"):
+            return
+        if as_asked := self._on_cpu(asked):
+            yield as_asked
+        elif loosened and nearby and nearby.instead:
+            yield self._on_cpu(loosened, *nearby.changes)
+
+    def _offer(self, request: Request, *changes: str | Message) -> Offer | None:
+        try:
+            plan = self.attempt(request)
+        except NothingMet as failure:
+            goals = in_order(failure.met)
+            return self._offer(replace(request, goals=goals), *changes) if goals else None
+        except NoFit:
+            return None
+        met = goals_in(plan.environments)
+        if met & self.goals or not self.goals:
+            return Offer(request, plan, changes)
+        if not met & set(request.goals):
+            request = replace(request, goals=in_order(met))
+        return Offer(request, plan, changes, in_order(met)) if met else None
+
+    def _on_gpu(self, request: Request, change: Message) -> Offer | None:
+        offer = self._offer(request, change)
+        return offer if offer and goals_in(offer.plan.environments, "gpu") & self.goals else None
+
+    def _on_cpu(self, request: Request, *changes: str | Message) -> Offer | None:
+        plan = on_cpu(request, self.attempt)
+        if plan is None or (self.goals and not goals_in(plan.environments) & self.goals):
+            return None
+        return Offer(replace(request, cpu=True), plan, (*changes, msg("advice.use-cpu")))
+
+    def _outcome(self, request: Request) -> Route | NoFit:
+        if (key := _key(request)) not in self._outcomes:
+            try:
+                situation = replace(self.situation, request=request)
+                self._outcomes[key] = find_route(situation, self.driver)
+            except NoFit as failure:
+                self._outcomes[key] = failure
+        return self._outcomes[key]
+
+    def _failure(self, request: Request) -> NoFit | None:
+        """Pins are also to blame where they cost every goal that could be met without them."""
+        route, wanted = self._outcome(request), self.goals & set(request.goals)
+        if isinstance(route, NoFit):
+            return route
+        if not wanted or route.met & wanted:
+            return None
+        free = self._outcome(nearest.unconstrained(request))
+        return route.nothing_met() if isinstance(free, Route) and free.met & wanted else None
+
+    def _works(self, request: Request) -> bool:
+        return self._failure(request) is None
+
+
+def _key(request: Request) -> Hashable:
+    return request.goals, request.python_version, frozenset(request.keep.items())
+
+
+def _offer_note(best: Offer, *others: Offer) -> Note:
+    """One note for them all, which begins with the plan's `alternative`."""
+    if best.changes:
+        gives = chain.software_links(best.plan.environments, None)[1].value
+        gives = gives if best.plan.environments else msg("goal.wsl")
+        first = note(msg("advice.nearest", change=listed(best.changes), gives=gives))
+    else:
+        first = note(msg("advice.nearest-goals", goals=goal_names(best.instead)))
+    text = first.text
+    for offer in others:
+        less = [msg("advice.settle-for", goals=goal_names(offer.instead))] if offer.instead else []
+        text = msg("advice.or-else", offers=text, change=listed([*offer.changes, *less]))
+    return replace(first, text=text)
