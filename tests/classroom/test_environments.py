@@ -1,18 +1,22 @@
 import json
 import shutil
+from functools import partial
 
 import pytest
 
 from tests.classroom.reports import report
+from tests.machines import machine, plan
 from tests.stand_ins.frontend import Recorder
 from tests.stand_ins.wheels import PYTHON
 from wizard import events
+from wizard.advice.request import Request
 from wizard.classroom.course import read_course
 from wizard.classroom.environments import find_environment, list_environments
 from wizard.cli.main import main
 from wizard.errors import BadInput
 from wizard.locations import site_packages_in
 from wizard.runner.journal import Journal
+from wizard.steps.stan_base import usable_folder
 from wizard.system.jupyter import kernel_file
 from wizard.system.marker import Marker, write_marker
 
@@ -100,6 +104,22 @@ def test_only_the_wizard_s_own_are_listed_and_a_name_must_be_unique(tmp_path, wi
             find_environment(name)
     shutil.rmtree(tmp_path / "a")
     assert find_environment("env").folder == wizard_home / "envs/env"
+
+
+def test_stan_is_found_where_it_moved_from_a_profile_with_a_space(tmp_path, monkeypatch):
+    monkeypatch.setenv("GPU_WIZARD_HOME", str(tmp_path / "김 철수"))
+    monkeypatch.setenv("SYSTEMDRIVE", str(tmp_path / "C"))
+    on_windows = partial(usable_folder, windows=True)
+    monkeypatch.setattr("wizard.classroom.environments.usable_folder", on_windows)
+    planned = plan(machine("RTX 4070", "windows", "581.29"), "stan")
+    moved = on_windows(tmp_path / "김 철수/envs" / planned.environments[0].name, chosen=False)
+    write_marker(moved, Marker())
+    with Journal(Recorder().show) as journal:
+        journal.start("install")
+        journal.emit(events.Planned(Request(goals=("stan",)), planned))
+        for step in planned.steps:
+            journal.emit(events.StepEnded(step.id, "done"))
+    assert [(it.folder, it.result) for it in list_environments()] == [(moved, "gpu")]
 
 
 def test_one_in_wsl_is_reached_through_its_share(tmp_path):

@@ -18,6 +18,7 @@ from wizard.runner.record import RunRecord
 from wizard.runner.removal import remove_environment_folder
 from wizard.runner.wsl import Place, remove_in_wsl
 from wizard.steps.base import environment_folder
+from wizard.steps.stan_base import usable_folder
 from wizard.system.launcher import launcher_path
 from wizard.system.marker import MARKER, read_marker
 
@@ -130,6 +131,9 @@ def _results_of(record: RunRecord) -> Iterator[Made]:
             states = {step.state for step in record.steps if step.id in own}
             if states - {"pending"}:
                 folder = environment_folder(record.request, record.plan, environment)
+                if "stan" in environment.goals:
+                    with contextlib.suppress(BadInput):
+                        folder = usable_folder(folder, chosen=record.request.folder is not None)
                 whole = states <= {"done", "already-done"}
                 unwhole: Result = "failed" if "failed" in states else "unfinished"
                 yield Made(
