@@ -15,12 +15,14 @@ from wizard.errors import BadInput, WizardError
 from wizard.events import Checked, Logged
 from wizard.machine.model import Gpu, Machine, OperatingSystem
 from wizard.messages import msg, render
+from wizard.runner.removal import remove_environment_folder
 from wizard.steps import stan_base
 from wizard.steps.base import Context, make_step
 from wizard.steps.stan_base import Pulse, usable_folder
 from wizard.steps.stan_proof import hints
 from wizard.steps.stan_settings import make_settings
 from wizard.system.changes import Ledger
+from wizard.system.marker import Marker, write_marker
 
 
 class Install:
@@ -82,6 +84,29 @@ def test_running_again_keeps_make_local_and_an_edited_example(install):
     assert local == "TBB_CXX_TYPE=gcc\n-include make/gpu-wizard\n"
     kept = [path.read_text() for path in run.prefix.examples.glob("example-old-*")]
     assert kept == ["my homework"]
+
+
+def test_running_again_keeps_an_edited_model_and_the_user_s_r_settings(install):
+    run = install("wsl")
+    run.choose("", pocl="n")
+    run.prefix.model(opencl=True).write_text("my model")
+    run.prefix.renviron.write_text(run.prefix.renviron.read_text() + "R_LIBS_USER=~/mine\n")
+    run.choose("c,n")
+    assert [path.read_text() for path in run.prefix.examples.glob("*-old-*")] == ["my model"]
+    settings = run.prefix.renviron.read_text()
+    assert "R_LIBS_USER=~/mine\n" in settings and "POCL" not in settings
+    assert settings.count("PATH=") == 1
+
+
+def test_removal_takes_the_examples_but_not_the_work_in_them(install):
+    run = install()
+    run.choose("n")
+    write_marker(run.prefix.folder, Marker())
+    mine = {"example.R", "logistic_homework.stan", "fit.rds"}
+    for name in (*mine, "logistic", "logistic_gpu.hpp", ".logistic.built"):
+        (run.prefix.examples / name).write_text("written since")
+    assert remove_environment_folder(run.prefix.folder) == ["examples"]
+    assert {path.name for path in run.prefix.examples.iterdir()} == mine
 
 
 def test_wsl_takes_nvidias_own_opencl_if_it_is_there(install):

@@ -82,7 +82,7 @@ class Fitter:
 
     def sample(self, simulation: Simulation, *, opencl: bool) -> Fit:
         with tempfile.TemporaryDirectory(
-            dir=self.prefix.examples, ignore_cleanup_errors=True
+            prefix=".gpu-wizard-", dir=self.prefix.examples, ignore_cleanup_errors=True
         ) as folder:
             job = {"rows": simulation.rows, "truth": simulation.truth, "output": folder}
             finished = self._run_script(opencl, job, SAMPLING_TIMEOUT)

@@ -17,6 +17,8 @@ WINDOWS = sys.platform == "win32"
 EXE = ".exe" if WINDOWS else ""
 # The wizard's make settings, relative to CmdStan's folder. make/local includes them.
 MAKE_SETTINGS = "make/gpu-wizard"
+# Those of the settings that come and go with the route.
+ROUTE_VARIABLES = ("OCL_ICD_VENDORS", "POCL_DEVICES", "POCL_CUDA_TOOLKIT_PATH")
 
 
 class StanSetup(msgspec.Struct, frozen=True, kw_only=True):

@@ -8,19 +8,23 @@ import stat
 from collections.abc import Callable
 from pathlib import Path
 
+from wizard.checks.stan_prefix import StanPrefix
 from wizard.errors import BadInput
+from wizard.locations import resource
 from wizard.messages import msg
-from wizard.steps.cuda_base import holder_for
+from wizard.steps.cuda_base import WINDOWS, holder_for
+from wizard.steps.stan_examples import disposable_examples
 from wizard.system.jupyter import kernel_file
+from wizard.system.launcher import launcher_path
 from wizard.system.marker import MARKER, read_marker
 from wizard.system.windows.in_use import require_unused
 
 # What Python, uv, installed wheels and the wizard's steps put at the top of an environment.
-_OURS = frozenset(
-    """bin scripts lib lib64 libs include share etc man sbin libexec var tmp library cuda conda-meta
-    pyvenv.cfg cachedir.tag .gitignore .lock open-terminal open-terminal.cmd""".split()  # noqa: SIM905
-)
-_EXAMPLES = ("example.*", "logistic*", "fit.*")
+_EVERYWHERE = """bin lib include share etc man conda-meta pyvenv.cfg CACHEDIR.TAG .gitignore .lock
+    gpu-wizard-conda.json gpu-wizard-stan.json gpu-wizard-fit.R"""
+_OF_SYSTEM = "Scripts Library libs" if WINDOWS else "lib64 sbin libexec var"
+# The wizard's own scratch: drafts, and folders that a kill left.
+_SCRATCH = ".*gpu-wizard-*"
 
 
 def remove_environment_folder(folder: Path) -> list[str]:
@@ -32,20 +36,33 @@ def remove_environment_folder(folder: Path) -> list[str]:
     with contextlib.suppress(BadInput):
         if (holder := holder_for(folder)) != folder:
             _delete(holder)
-    for pattern in _EXAMPLES:
-        for example in folder.glob(f"examples/{pattern}"):
-            _delete(example)
-    with contextlib.suppress(OSError):
-        (folder / "examples").rmdir()
-    ours = _OURS | _conda_names(folder)
+    _remove_examples(folder)
+    if any(folder.glob("cuda/.gpu-wizard-nvcc-*")):
+        # Half deleted under its own name, it could be taken for the user's.
+        (folder / "cuda").rename(folder / ".gpu-wizard-cuda")
+    names = {*_EVERYWHERE.split(), *_OF_SYSTEM.split(), *_conda_names(folder)}
+    if WINDOWS and StanPrefix(folder).read_setup():
+        _delete(folder / "tmp")
+    ours = [*folder.glob(_SCRATCH), launcher_path(folder), *(folder / name for name in names)]
     # conda-meta and the marker go last, so that an interrupted removal can be repeated.
-    for entry in sorted(folder.iterdir(), key=lambda it: (it.name == MARKER, "meta" in it.name)):
-        if entry.name.lower() in ours or entry.name.lstrip(".").startswith("gpu-wizard"):
-            _delete(entry)
+    for entry in [*sorted(ours, key=lambda it: it.name == "conda-meta"), folder / MARKER]:
+        _delete(entry)
     kept = sorted(entry.name for entry in folder.iterdir())
     if not kept and not folder.is_symlink():
         folder.rmdir()
     return kept
+
+
+def _remove_examples(folder: Path) -> None:
+    prefix = StanPrefix(folder)
+    for path in [*disposable_examples(prefix), *prefix.examples.glob(_SCRATCH)]:
+        _delete(path)
+    with contextlib.suppress(OSError):
+        kernel = prefix.examples / "example.cu"
+        if kernel.read_bytes() == resource("cuda", kernel.name).read_bytes():
+            kernel.unlink()
+    with contextlib.suppress(OSError):
+        prefix.examples.rmdir()
 
 
 def _conda_names(folder: Path) -> set[str]:
@@ -53,8 +70,9 @@ def _conda_names(folder: Path) -> set[str]:
     for record in folder.glob("conda-meta/*.json"):
         with contextlib.suppress(ValueError):
             files = json.loads(record.read_bytes()).get("files", ())
-            names.update(name.replace("\\", "/").partition("/")[0].lower() for name in files)
-    return names
+            names.update(name.replace("\\", "/").partition("/")[0] for name in files)
+    # A record could name anything, such as "..".
+    return names & {entry.name for entry in folder.iterdir()}
 
 
 def _delete(path: Path) -> None:

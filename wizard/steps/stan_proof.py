@@ -13,7 +13,7 @@ from wizard.events import Checked, EnvironmentReady, Hint, ReadyEnvironment
 from wizard.locations import python_in
 from wizard.messages import msg
 from wizard.steps.stan_base import StanStep
-from wizard.steps.stan_settings import example_path
+from wizard.steps.stan_examples import example_path
 from wizard.system.conda import installed_versions
 from wizard.system.jupyter import kernel_file, kernel_spec
 from wizard.system.launcher import write_launcher

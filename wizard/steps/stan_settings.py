@@ -1,20 +1,25 @@
 """Chooses the OpenCL device, then writes what make, R, Python and editors need to use it."""
 
-import json
 import os
 from pathlib import Path
 
-import jinja2
-
 from wizard.checks.opencl import Listing, OpenclDevice, choose_device, list_devices, why_no_gpu
 from wizard.checks.stan import no_gpu
-from wizard.checks.stan_prefix import MAKE_SETTINGS, WINDOWS, Route, StanPrefix, StanSetup
+from wizard.checks.stan_prefix import (
+    MAKE_SETTINGS,
+    ROUTE_VARIABLES,
+    WINDOWS,
+    Route,
+    StanPrefix,
+    StanSetup,
+)
 from wizard.errors import WizardError
 from wizard.events import Checked
-from wizard.locations import resource, site_packages_in
+from wizard.locations import site_packages_in
 from wizard.messages import msg
 from wizard.steps.stan_base import StanStep
-from wizard.system.environment_settings import FILE_NAME, Settings, settings_file
+from wizard.steps.stan_examples import write_examples
+from wizard.system.environment_settings import FILE_NAME, Settings, read_settings, settings_file
 from wizard.system.files import write_atomically
 
 NVIDIA_LIBRARY = b"libnvidia-opencl.so.1\n"
@@ -52,18 +57,17 @@ def configure(prefix: StanPrefix, setup: StanSetup, python: str | None) -> None:
     _update(prefix.cmdstan / MAKE_SETTINGS, make_settings(prefix, setup.device).encode())
     # The package keeps its own settings in make/local, and so may the user.
     local, include = prefix.cmdstan / "make/local", f"-include {MAKE_SETTINGS}".encode()
-    present = local.read_bytes() if local.exists() else b""
-    if include not in present:
+    if include not in (present := _read(local)):
         write_atomically(local, b"%s\n%s\n" % (present, include))
     if python:
-        _update(site_packages_in(prefix.folder, python) / FILE_NAME, settings_file(settings))
+        site = site_packages_in(prefix.folder, python)
+        merged = read_settings(site).without(ROUTE_VARIABLES).merged(settings)
+        _update(site / FILE_NAME, settings_file(merged))
     else:
-        _update(prefix.renviron, _renviron(settings).encode())
+        _update(prefix.renviron, _renviron(settings, _read(prefix.renviron)))
     if "TMPDIR" in settings.assign:
         Path(settings.assign["TMPDIR"]).mkdir(exist_ok=True)
-    for opencl in {False, setup.device is not None}:
-        _update(prefix.model(opencl=opencl), resource("stan", "logistic.stan").read_bytes())
-    _write_example(prefix, setup)
+    write_examples(prefix, setup)
     prefix.write_setup(setup)
 
 
@@ -83,37 +87,23 @@ def make_settings(prefix: StanPrefix, device: OpenclDevice | None, windows: bool
     return "\n".join([*lines, ""])
 
 
-def example_path(prefix: StanPrefix, setup: StanSetup) -> Path:
-    return prefix.examples / ("example.R" if setup.interface == "r" else "example.py")
-
-
-def _write_example(prefix: StanPrefix, setup: StanSetup) -> None:
-    path = example_path(prefix, setup)
-    source = resource("stan", f"{path.name}.jinja").read_text(encoding="utf-8")
-    # A JSON string is also a string in R and in Python.
-    example = jinja2.Template(source, trim_blocks=True).render(
-        model=json.dumps(prefix.model(opencl=bool(setup.device)).as_posix(), ensure_ascii=False),
-        renviron=json.dumps(prefix.renviron.as_posix(), ensure_ascii=False),
-        ids=setup.device and setup.device.ids,
-    )
-    data = f"{example.rstrip()}\n".encode()
-    if path.exists() and path.read_bytes() != data:
-        # The user may have worked in it.
-        names = (path.with_stem(f"example-old-{number}") for number in range(1, 1000))
-        path.rename(next(name for name in names if not name.exists()))
-    _update(path, data)
-
-
-def _renviron(settings: Settings) -> str:
-    """R reads this at every start, whichever editor starts it."""
+def _renviron(settings: Settings, present: bytes) -> bytes:
+    """R reads this at every start, whichever editor starts it. The user's own lines stay."""
     lines = [f'{name}="{value}"' for name, value in settings.assign.items()]
     lines += [f'{name}="{it}{os.pathsep}${{{name}}}"' for name, it in settings.prepend.items()]
-    return "\n".join([*lines, ""])
+    ours, names = [line.encode() for line in lines], {*settings.assign, *ROUTE_VARIABLES}
+    starts = tuple(f"{name}=".encode() for name in names)
+    theirs = [it for it in present.splitlines() if it not in ours and not it.startswith(starts)]
+    return b"\n".join([*ours, *theirs, b""])
+
+
+def _read(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""
 
 
 def _update(path: Path, data: bytes) -> None:
     """A file with a new date would be compiled again."""
-    if not path.exists() or path.read_bytes() != data:
+    if _read(path) != data:
         write_atomically(path, data)
 
 

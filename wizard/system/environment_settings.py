@@ -5,9 +5,13 @@ They live in a .pth file, which that environment's Python runs at every start, a
 
 import ast
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
+
+from wizard.errors import WizardError
+from wizard.messages import msg
 
 FILE_NAME = "gpu_wizard_settings.pth"
 _HEADER = "# Variables for this environment alone, set by GPU Setup Wizard: "
@@ -38,6 +42,10 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     ignore: dict[str, str] = {}
     hidden_libraries: tuple[str, ...] = ()
 
+    def without(self, names: Collection[str]) -> "Settings":
+        kept = {name: value for name, value in self.assign.items() if name not in names}
+        return msgspec.structs.replace(self, assign=kept)
+
     def merged(self, later: "Settings") -> "Settings":
         assign = {name: value for name, value in self.assign.items() if name not in later.unset}
         unset = (name for name in (*self.unset, *later.unset) if name not in later.assign)
@@ -63,8 +71,11 @@ def read_settings(site_packages: Path) -> Settings:
     path = site_packages / FILE_NAME
     if not path.exists():
         return Settings()
-    header = path.read_text(encoding="ascii").splitlines()[0]
-    return msgspec.convert(ast.literal_eval(header.removeprefix(_HEADER)), Settings)
+    try:
+        header = path.read_text(encoding="utf-8-sig").partition("\n")[0]
+        return msgspec.convert(ast.literal_eval(header.removeprefix(_HEADER)), Settings)
+    except (SyntaxError, ValueError, TypeError, msgspec.ValidationError) as error:
+        raise WizardError(msg("step.settings-edited", path=str(path)), repr(error)) from error
 
 
 def settings_file(settings: Settings) -> bytes:
