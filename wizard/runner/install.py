@@ -26,6 +26,7 @@ from wizard.steps.base import Context, environment_folder
 from wizard.steps.environment import python_version_in
 from wizard.steps.ownership import require_free_or_ours
 from wizard.system.awake import keep_awake
+from wizard.system.marker import read_marker
 from wizard.system.restart import cancel_resume, resume_after_restart
 
 
@@ -63,7 +64,8 @@ def last_unfinished(*, strict: bool = False) -> tuple[Path, Request] | None:
         for folder in run_folders():
             record = read_run(folder)
             if record.command == "install" and record.request:
-                return None if record.outcome == "done" else (folder, record.request)
+                is_over = record.outcome == "done" or record.is_undone
+                return None if is_over else (folder, record.request)
     except BadInput:
         if strict:
             raise
@@ -97,6 +99,22 @@ def require_folders(request: Request, plan: Plan) -> None:
     for environment in plan.environments:
         if environment.host == "native":
             require_free_or_ours(environment_folder(request, plan, environment))
+
+
+def _confirm_replacements(request: Request, plan: Plan, frontend: events.Frontend) -> None:
+    """Another course or project may rely on the versions that an environment has now."""
+    for environment in (each for each in plan.environments if each.host == "native"):
+        folder, pins = environment_folder(request, plan, environment), environment.packages
+        present = marker.packages if (marker := read_marker(folder)) else {}
+        lines = [
+            f"{name}: {version} -> {pins[name]}"
+            for name, version in present.items()
+            if pins.get(name, version) != version
+        ]
+        text = msg("run.replaces", path=str(folder))
+        question = events.Question(text, msg("run.replaces-action"), "\n".join(lines))
+        if lines and not frontend.confirm(question):
+            raise Waiting(msg("run.replaces-declined", path=str(folder)))
 
 
 def _work(
@@ -143,6 +161,7 @@ def _prepare(
         if confirmed.plan != plan:
             journal.emit(events.Planned(request, confirmed.plan))
         plan, listings = confirmed.plan, confirmed.listings
+        _confirm_replacements(request, plan, frontend)
     return Context(
         machine=machine,
         request=request,

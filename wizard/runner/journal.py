@@ -43,7 +43,7 @@ def _stamp() -> str:
 
 
 def read_run(folder: Path) -> RunRecord:
-    record, path = RunRecord(), folder / JOURNAL
+    record, path = RunRecord(folder=folder), folder / JOURNAL
     if path.stat().st_size > JOURNAL_LIMIT:
         raise BadInput(msg("common.too-large", path=str(path), limit=size(JOURNAL_LIMIT)))
     with path.open("rb") as lines:
@@ -85,8 +85,8 @@ class Journal:
 
     def __init__(self, show: Callable[[events.Event], None], folder: Path | None = None) -> None:
         """Continues the run in `folder`, or begins a new one."""
-        self.record = read_run(folder) if folder else RunRecord()
         self.folder = folder or state_home() / "runs" / _stamp()
+        self.record = read_run(folder) if folder else RunRecord(folder=self.folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.ledger = Ledger(self.folder / "backups", lambda it: self.emit(events.Changed(it)))
         self._show = show

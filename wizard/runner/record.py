@@ -1,5 +1,7 @@
 """The state of a run, folded from its events."""
 
+from pathlib import Path
+
 import msgspec
 
 from wizard import events
@@ -39,12 +41,14 @@ class RunRecord(msgspec.Struct, kw_only=True):
     findings: list[Finding] = []
     environments: list[events.ReadyEnvironment] = []
     changes: list[Change] = []
+    is_undone: bool = False
+    folder: Path | None = None
 
     def apply(self, event: events.Event) -> None:  # noqa: C901
         match event:
             case events.RunStarted():
                 self.command, self.time, self.version = event.command, event.time, event.version
-                self.outcome, self.problem = None, None
+                self.outcome, self.problem, self.is_undone = None, None, False
                 self.steps, self.checks, self.findings, self.environments = [], [], [], []
             case events.Detected(machine, "wsl"):
                 self.wsl_machine = machine
@@ -66,6 +70,7 @@ class RunRecord(msgspec.Struct, kw_only=True):
                 self.changes.append(change)
             case events.Undone(change):
                 self.changes = [each for each in self.changes if each != change]
+                self.is_undone = not self.changes
             case events.RunEnded(outcome, problem):
                 self.outcome, self.problem = outcome, problem
 

@@ -1,12 +1,11 @@
 """Puts back what the last run changed."""
 
-import contextlib
 import itertools
 import threading
 from pathlib import Path
 
 from wizard import events
-from wizard.errors import BadInput, Cancelled, Waiting
+from wizard.errors import Cancelled, Waiting
 from wizard.messages import msg, render
 from wizard.runner.attempt import attempt
 from wizard.runner.journal import Journal, only_wizard, read_run, run_folders
@@ -22,25 +21,27 @@ def undo_last(frontend: events.Frontend, cancel: threading.Event) -> RunRecord:
         if (folder := _last_with_changes()) is None:
             frontend.show(events.Logged(msg("undo.nothing")))
             return RunRecord(outcome="done")
-        with Journal(lambda event: None, folder) as earlier, Journal(frontend.show) as journal:
-            return attempt(journal, "undo", lambda: _undo(earlier, journal, frontend, cancel))
+        with Journal(frontend.show) as journal:
+            return attempt(journal, "undo", lambda: undo_run(folder, journal, frontend, cancel))
 
 
 def _last_with_changes() -> Path | None:
-    for folder in run_folders():
-        with contextlib.suppress(BadInput):
-            if read_run(folder).changes:
-                return folder
-    return None
+    """A journal that cannot be read may be that run, so an older one never takes its place."""
+    return next((folder for folder in run_folders() if read_run(folder).changes), None)
+
+
+def undo_run(
+    folder: Path, journal: Journal, frontend: events.Frontend, cancel: threading.Event
+) -> None:
+    """Asks, then puts back the changes of the run in `folder`, as a part of the journal's run."""
+    with Journal(lambda event: None, folder) as earlier:
+        _undo(earlier, journal, frontend, cancel)
 
 
 def _was_repaired_since(install: Path) -> bool:
     """Whoever undoes a repair that changed nothing, or undoes twice, may not mean the install."""
-    for folder in itertools.takewhile(lambda each: each != install, run_folders()):
-        with contextlib.suppress(BadInput):
-            if read_run(folder).command == "doctor":
-                return True
-    return False
+    later = itertools.takewhile(lambda each: each != install, run_folders())
+    return any(read_run(folder).command == "doctor" for folder in later)
 
 
 def _undo(

@@ -12,6 +12,9 @@ from wizard.system.environment_settings import FILE_NAME, Settings, read_setting
 from wizard.system.jupyter import kernel_file, kernel_spec
 from wizard.system.launcher import launcher_path, launcher_script
 
+# Only a plan sets these, so an earlier plan's must go: its second card may be gone.
+_PLANNED = ("CUDA_DEVICE_ORDER", "CUDA_VISIBLE_DEVICES", "TRITON_PTXAS_PATH")
+
 
 class Launcher(Step):
     def is_done(self) -> bool:
@@ -59,12 +62,14 @@ class Launcher(Step):
             name: value.replace("{site}", str(site)).replace("{prefix}", str(self.folder))
             for name, value in self.environment.variables.items()
         }
-        settings = read_settings(site).merged(Settings(planned))
+        settings = read_settings(site).without(_PLANNED).merged(Settings(planned))
         files = {
             launcher_path(self.folder): launcher_script(self.folder, settings),
             kernel_file(self.folder): kernel_spec(self.folder, self._kernel_name),
         }
-        return files | ({site / FILE_NAME: settings_file(settings)} if planned else {})
+        if planned or (site / FILE_NAME).exists():
+            files[site / FILE_NAME] = settings_file(settings)
+        return files
 
 
 STEP = Launcher

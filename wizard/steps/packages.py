@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 from packaging.specifiers import SpecifierSet
 
+from wizard.advice.card import expected_device
 from wizard.errors import WizardError
 from wizard.locations import python_in, site_packages_in
 from wizard.messages import listed, msg
@@ -14,7 +15,7 @@ from wizard.steps.half_installed import clear_half_installed
 from wizard.steps.uv_progress import UvProgress
 from wizard.steps.wheel_sources import WheelSources, requirements_of
 from wizard.system.distributions import distributions_in, parse_dry_run
-from wizard.system.marker import Marker, read_marker, write_marker
+from wizard.system.marker import MARKER, Marker, read_marker, write_marker
 from wizard.system.process import Finished
 from wizard.system.uv import run_uv
 from wizard.system.windows.in_use import require_unused
@@ -26,10 +27,8 @@ _CUDA_BOUND = re.compile(r"nvidia-(?!ml-py).*|cuda-.*|jax-cuda.*|torch(vision|au
 class Packages(Step):
     def is_done(self) -> bool:
         marker, environment = read_marker(self.folder), self.environment
-        whole = marker and (marker.packages, marker.unpinned) == (
-            environment.packages,
-            environment.unpinned,
-        )
+        wanted = (environment.packages, environment.unpinned, self._is_cpu_chosen)
+        whole = marker and (marker.packages, marker.unpinned, marker.cpu_chosen) == wanted
         return bool(whole) and not self._differing()
 
     def perform(self) -> None:
@@ -66,21 +65,25 @@ class Packages(Step):
         interrupted = not marker.packages and (cleared or bool(present))
         was = (marker.cuda, marker.packages.get("torch"))
         same_stack = was == (environment.cuda, environment.packages.get("torch"))
-        bound = [name for name in present if _CUDA_BOUND.fullmatch(name)]
-        stale = bound if interrupted or not same_stack else []
+        stale = self._cuda_bound() if interrupted or not same_stack else []
         if present:
             require_unused(self.folder)
             dry = install("--dry-run")  # A request that cannot resolve must cost nothing.
             if not interrupted:
                 leaving, coming = parse_dry_run(dry.transcript)
                 context.ledger.expect_packages(
-                    python_in(self.folder), site, leaving | set(stale), coming
+                    python_in(self.folder),
+                    site,
+                    leaving | set(stale),
+                    coming,
+                    [self.folder / MARKER],
                 )
         write_marker(self.folder, replace(marker, packages={}))
         if stale:
-            run_uv(
-                ["pip", "uninstall", *python, *stale], on_line=context.log, cancel=context.cancel
-            )
+            if not interrupted:
+                install()  # uv fetches all before it changes anything, so a failure costs nothing.
+            removal = ["pip", "uninstall", *python, *self._cuda_bound()]
+            run_uv(removal, on_line=context.log, cancel=context.cancel)
         install(*(["--reinstall"] if interrupted else []))
 
     def verify(self) -> None:
@@ -88,13 +91,25 @@ class Packages(Step):
             raise WizardError(msg("step.packages-differ", packages=listed(differing)))
         environment = self.environment
         marker = Marker(
-            cpu_chosen=environment.device == "cpu",
+            cpu_chosen=self._is_cpu_chosen,
             cuda=environment.cuda,
             packages=environment.packages,
             unpinned=environment.unpinned,
             listings=dict(self.context.listings),
         )
         write_marker(self.folder, marker)
+
+    @property
+    def _is_cpu_chosen(self) -> bool:
+        """With no usable GPU there was no choice, and a later check on one must not accept it."""
+        context = self.context
+        had_choice = (
+            context.request.cpu or expected_device(context.machine, context.catalog) == "gpu"
+        )
+        return self.environment.device == "cpu" and had_choice
+
+    def _cuda_bound(self) -> list[str]:
+        return [name for name in self._installed() if _CUDA_BOUND.fullmatch(name)]
 
     def _installed(self) -> dict[str, str]:
         site = site_packages_in(self.folder, self.environment.python or "")

@@ -87,13 +87,19 @@ class Ledger:
         path.symlink_to(target)
 
     def expect_packages(
-        self, python: Path, site: Path, leaving: Iterable[str], coming: Mapping[str, str]
+        self,
+        python: Path,
+        site: Path,
+        leaving: Iterable[str],
+        coming: Mapping[str, str],
+        also: Iterable[Path] = (),
     ) -> None:
         """Call before an installer runs. The files themselves are kept, not just the versions,
-        because a community wheel or an old CUDA build may be on no index any more."""
+        because a community wheel or an old CUDA build may be on no index any more. `also` are
+        files that describe the packages, and come back with them."""
         names = {*leaving, *coming}
         touched = [each for each in distributions_in(site) if each.name in names]
         backup = self.backups / uuid.uuid4().hex
-        keep_distributions(touched, backup)
+        keep_distributions(touched, backup, also)
         before = {each.name: each.version for each in touched}
         self.record(ChangedPackages(str(site), str(python), before, dict(coming), str(backup)))

@@ -8,7 +8,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -65,9 +65,11 @@ def copy_exactly(source: Path, target: Path) -> None:
     shutil.copymode(source, target)
 
 
-def keep_distributions(distributions: Sequence[Distribution], backup: Path) -> None:
+def keep_distributions(
+    distributions: Sequence[Distribution], backup: Path, also: Iterable[Path] = ()
+) -> None:
     """The files are numbered, so that no path grows past Windows' limit."""
-    listed = {path for each in distributions for path, _ in each.records()}
+    listed = {path for each in distributions for path, _ in each.records()} | set(also)
     listed |= {path for each in distributions for path in each.info.rglob("*")}
     files = sorted(path for path in listed if path.is_file())
     for number, path in enumerate(files):

@@ -6,7 +6,7 @@ from wizard.advice.planner import advise
 from wizard.catalog.load import load_catalog
 from wizard.cli.output import ExitCode, print_json
 from wizard.cli.request_options import add_request_options, request_from
-from wizard.locations import typed_path
+from wizard.locations import state_home, typed_path
 from wizard.machine.detect import detect
 from wizard.machine.machine_file import machine_for
 from wizard.messages import text
@@ -26,10 +26,12 @@ def run(args: argparse.Namespace) -> int:
             importlib.import_module("wizard.cli.plan_view")
 
     machine = machine_for(args.machine) if args.machine else detect(meanwhile=get_ready)
-    if request.sources.bundle:
-        from wizard.runner.bundle_plan import plan_from_bundle
+    may_exist = not args.machine and (request.folder or (state_home() / "envs").is_dir())
+    if request.sources.bundle or may_exist:
+        # Slow to import, and the same plan unless there is a bundle or an environment to look at.
+        from wizard.runner.install import plan_here
 
-        plan = plan_from_bundle(machine, request)
+        plan = plan_here(machine, request)
     else:
         plan = advise(machine, request, load_catalog(), today=datetime.date.today())
     if args.json:
