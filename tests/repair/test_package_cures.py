@@ -1,9 +1,15 @@
 """Changes of version, through the real uv, with tiny wheels of our own on a loopback index."""
 
+import signal
+import subprocess
+import sys
+
+import msgspec
 import pytest
 
+from tests.conftest import ROOT
 from tests.machines import machine
-from tests.stand_ins.patient import torch_files
+from tests.stand_ins.patient import RTX_3060, torch_files
 
 pytestmark = pytest.mark.real
 
@@ -103,3 +109,27 @@ def test_a_stray_plugin_follows_its_jax(patient, index):
     patient.add("jax", "0.6.2").add("jaxlib", "0.6.2").add("jax-cuda12-plugin", "0.5.3")
     assert patient.fix() == []
     assert set(patient.versions.values()) == {"0.6.2"}
+
+
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
+def test_a_doctor_that_is_ended_in_a_swap_loses_no_torch(patient, index, tmp_path, ending):
+    offer_torch(index, "2.10.0", "12.8")
+    before = patient.add_torch("2.10.0+cpu", None).contents()
+    (card := tmp_path / "card.json").write_bytes(msgspec.json.encode(RTX_3060))
+    words = ["doctor", "--python", patient.python, "--machine", card, "--fix", "--yes"]
+
+    def end_once_torch_is_gone(_asked):
+        if not (patient.site / "torch").exists():
+            index.interfere = None
+            doctor.send_signal(ending)
+            doctor.wait()
+
+    index.interfere = end_once_torch_is_gone
+    doctor = subprocess.Popen([sys.executable, "-m", "wizard", *words], cwd=ROOT)
+    assert doctor.wait() != 0 and index.interfere is None
+    if ending == signal.SIGKILL:
+        patient.doctor()
+        assert patient.record.problem.message.id == "doctor.cut-short"
+    else:
+        assert patient.contents() == before
+    assert (patient.fix(), patient.versions) == ([], {"torch": "2.10.0"})

@@ -35,12 +35,18 @@ class Terminal:
         self._task = self._bar.add_task("", total=1.0)
 
     def __enter__(self) -> "Terminal":
-        # A request to end is taken as Ctrl+C, which also breaks into a question or a slow site.
-        self._on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # A request to end, or a closed terminal, is taken as Ctrl+C, which also breaks into a
+        # question or a slow site. Under nohup the second stays ignored.
+        self._handlers = {
+            ending: signal.signal(ending, signal.default_int_handler)
+            for ending in signal.Signals
+            if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) != signal.SIG_IGN
+        }
         return self
 
     def __exit__(self, *_: object) -> None:
-        signal.signal(signal.SIGTERM, self._on_terminate)
+        for ending, handler in self._handlers.items():
+            signal.signal(ending, handler)
         self._hide_bar()
 
     def show(self, event: events.Event) -> None:

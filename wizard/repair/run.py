@@ -19,10 +19,12 @@ from wizard.locations import python_in
 from wizard.machine.detect import detect
 from wizard.machine.model import Machine
 from wizard.messages import msg
+from wizard.repair.cut_short import cut_short_swap
 from wizard.repair.treatment import Treatment, may_change
 from wizard.runner.attempt import attempt
 from wizard.runner.journal import Journal, only_wizard
 from wizard.runner.record import RunRecord
+from wizard.runner.undo import undo_run
 from wizard.runner.wsl import run_in_wsl, wsl_place
 
 _GOALS = {"torch": "torch", "bitsandbytes": "lora", "triton": "triton", "jax": "jax"}
@@ -81,6 +83,11 @@ class _Visit:
 
     def work(self, *, fix: bool) -> None:
         self.journal.emit(events.Detected(self.machine))
+        if cut_short := cut_short_swap(self.python):
+            if not fix:
+                raise WizardError(msg("doctor.cut-short"))
+            self.journal.emit(events.Logged(msg("doctor.putting-back")))
+            undo_run(cut_short, self.journal, self.frontend, self.cancel)
         self.journal.emit(events.Logged(msg("doctor.examining", path=str(self.python))))
         treatment = Treatment(self._examine(), self._examine, self.journal, self.frontend)
         self._diagnose(treatment.examination)

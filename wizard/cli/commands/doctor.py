@@ -1,7 +1,6 @@
 """gpu-wizard doctor"""
 
 import argparse
-import signal
 import threading
 
 from wizard import events
@@ -50,7 +49,6 @@ def run(args: argparse.Namespace) -> int:
     keep = parse_pins(args.keep)
     machine = machine_for(args.machine) if args.machine else None
     cancel, terminal = threading.Event(), _Noting(assume_yes=args.yes)
-    signal.signal(signal.SIGTERM, lambda *_: cancel.set())
     with terminal:
         record = doctor_run(args.python, terminal, cancel, fix=args.fix, machine=machine, keep=keep)
     if args.json:

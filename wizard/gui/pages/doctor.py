@@ -33,7 +33,7 @@ class Doctor(RunView):
         if record.changes:
             self.outcome.add(row(button(text("gui.undo"), lambda: self.wizard.go("undo")), STRETCH))
         action = Action(text("gui.examine-again"), lambda: self._examine(fix=False))
-        if ending == CURABLE:
+        if ending in (CURABLE, "doctor.cut-short"):
             action = Action(text("gui.repair"), lambda: self._examine(fix=True))
         elif ending == "doctor.left-alone":
             action = Action(text("gui.set-up"), self.wizard.set_up)
