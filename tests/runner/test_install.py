@@ -20,6 +20,8 @@ from wizard.locations import python_in, site_packages_in
 from wizard.report.export import export_report
 from wizard.runner.install import last_unfinished
 from wizard.runner.journal import Journal
+from wizard.system.environment_settings import Settings
+from wizard.system.launcher import launcher_script
 from wizard.system.marker import read_marker, write_marker
 
 
@@ -42,6 +44,20 @@ def test_a_run_installs_proves_and_leaves_a_launcher_and_a_kernel(desk):
         assert shell.stdout.strip() == str(desk.folder)
     kernel = json.loads((desk.root / "jupyter/kernels" / ready.kernel / "kernel.json").read_text())
     assert kernel["argv"][:3] == [str(python_in(desk.folder)), "-m", "ipykernel_launcher"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The launcher there sets no prompt.")
+def test_the_prompt_shows_the_folder_s_name_and_runs_none_of_it(tmp_path):
+    (folder := tmp_path / "a$(echo RAN)b").mkdir()
+    (launcher := folder / "open-terminal").write_bytes(launcher_script(folder, Settings()))
+    ours, theirs = os.openpty()
+    os.write(ours, b"exit\n")
+    quiet = {"PATH": os.defpath, "HOME": str(tmp_path)}
+    subprocess.run(["bash", launcher], stdin=theirs, stdout=theirs, stderr=theirs, env=quiet)
+    shown = os.read(ours, 10_000)
+    for end in (ours, theirs):
+        os.close(end)
+    assert b"(a$(echo RAN)b) " in shown
 
 
 def test_a_second_run_only_checks_and_needs_no_network(desk):

@@ -60,7 +60,7 @@ def _shell(folder: Path, settings: Settings) -> str:
     ]
     # The user's profile often activates conda or pyenv, so the settings are applied after it.
     profile = "\n".join(
-        ["[ -f ~/.bashrc ] && . ~/.bashrc", *lines, 'PS1="(${GPU_WIZARD_ENV}) $PS1"']
+        ["[ -f ~/.bashrc ] && . ~/.bashrc", *lines, "PS1='(${GPU_WIZARD_ENV}) '$PS1"]
     )
     return "\n".join(
         [
