@@ -14,7 +14,8 @@ from tests.stand_ins.server import reply
 from tests.stand_ins.wheels import PYTHON, without_checks
 from wizard.advice.planner import advise
 from wizard.machine.model import Python
-from wizard.runner.journal import only_wizard, read_run, run_folders
+from wizard.runner.attempt import attempt
+from wizard.runner.journal import Journal, only_wizard, read_run, run_folders
 
 NO_GPU = replace(
     machine("", driver=None), pythons=(Python(sys._base_executable, PYTHON, "system", True),)
@@ -78,6 +79,8 @@ def test_a_failed_check_is_named_and_exported(stocked, user, save_as, tmp_path):
     assert "Traceback" not in user.reads()
     user.click("Copy details")
     assert "Traceback" in QGuiApplication.clipboard().text()
+    with Journal(lambda _: None) as another_wizard:
+        attempt(another_wizard, "verify", lambda: None)
     save_as(tmp_path / "mine", "JSON (*.json)")
     user.click("Export report")
     user.type("Your name or student id, if your teacher wants one", "학생 17")

@@ -17,7 +17,7 @@ from wizard.system.launcher import TERMINALS
 
 
 def export_action(view: View, *, survey: bool = False) -> Action:
-    """Of the last run, or with `survey` of this computer alone."""
+    """Of the run that the window last showed, or with `survey` of this computer alone."""
 
     def ask_name() -> None:
         name = QLineEdit(view.session.student, maxLength=100)
@@ -29,15 +29,16 @@ def export_action(view: View, *, survey: bool = False) -> Action:
         view.session.student = student
         kinds = {".html": "HTML", ".md": "Markdown", ".json": "JSON"}
         if path := dialogs.file_to_save(view, text("gui.export"), "gpu-report.html", kinds):
-            view.work(lambda: _export(path, student, survey), lambda _: tell_saved(view, path))
+            run = view.session.record.folder if view.session.record else None
+            view.work(lambda: _export(path, run, student, survey), lambda _: tell_saved(view, path))
 
     return Action(text("gui.export"), ask_name)
 
 
-def _export(path: Path, student: str, survey: bool) -> None:
+def _export(path: Path, run: Path | None, student: str, survey: bool) -> None:
     from wizard.report.export import export_report
 
-    export_report(path, student=student, survey=survey)
+    export_report(path, run=run, student=student, survey=survey)
 
 
 def tell_saved(view: View, path: Path) -> None:
