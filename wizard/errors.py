@@ -46,6 +46,8 @@ def as_wizard_error(error: Exception) -> WizardError:
     path = str(error.filename or "")
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return WizardError(msg("common.disk-full"), details)
+    if error.errno == errno.ENAMETOOLONG:
+        return BadInput(msg("common.system-error", error=str(error)), details)
     if path and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
         return WizardError(msg("common.not-allowed", path=path), details)
     return WizardError(msg("common.system-error", error=str(error)), details)

@@ -58,8 +58,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print_error(Cancelled(), as_json="--json" in words)
         return ExitCode.FAILED
     except Exception as error:
-        print_error(as_wizard_error(error), as_json="--json" in words)
-        return ExitCode.BAD_INPUT if isinstance(error, BadInput) else ExitCode.FAILED
+        print_error(failure := as_wizard_error(error), as_json="--json" in words)
+        return ExitCode.BAD_INPUT if isinstance(failure, BadInput) else ExitCode.FAILED
 
 
 def _dispatch(words: list[str]) -> int:

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from pathlib import Path
 
 from wizard.cli.output import ExitCode, print_json
 from wizard.doctor.explain import LOG_LIMIT, explain, read_log
@@ -24,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
         name = text("explain.standard-input")
         log = decode_text(read_limited(sys.stdin.buffer, name, LOG_LIMIT))
     else:
-        name, log = args.file, read_log(Path(args.file))
+        name, log = args.file, read_log(typed_path(args.file))
     findings = explain(log, machine_for(args.machine))
     if args.json:
         print_json({"findings": findings})
