@@ -63,8 +63,37 @@ def test_credentials_are_removed(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "clean"),
+    [
+        ("  HF_TOKEN: abc123def456\r\n", "  HF_TOKEN: ***\r\n"),
+        ("api_key: sk-proj-Ab1_cD, retries: 3", "api_key: ***, retries: 3"),
+        ("X-Api-Key:   'aBcDeFgHiJkLmNoPqRsTuV'", "X-Api-Key:   '***'"),
+        ("token: 0123456789abcdef0123", "token: ***"),
+        ("aws_secret_access_key = wJal/K7MD+bPxRf", "aws_secret_access_key = ***"),
+        ("Authorization: Basic dXNl/cjpw+dw== sent", "Authorization: Basic *** sent"),
+        ("https://a.example/t/ab-0123456789abcdef/lab", "https://a.example/t/***/lab"),
+        ("via jo:pw@proxy:8080 failed", "via ***@proxy:8080 failed"),
+        (r"('CAMPUS\jo:p@ss/1@10.0.0.1:3128')", "('***@10.0.0.1:3128')"),
+        ("http://jo:pw@proxy:8080", "http://***@proxy:8080"),
+    ],
+)
+def test_a_credential_goes_whole_and_its_neighbours_stay(text, clean):
+    assert without_credentials(text) == clean == without_credentials(clean)
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        "Unexpected token: bfloat16",
+        "Invalid credentials: authentication failed",
+        "HF_TOKEN: unbound variable",
+        "eos_token: <|endoftext|> pad_token: None",
+        "time_per_token: 0.0123456789s",
+        "token: /opt/cache2/huggingface/token",
+        "tokenizer.pad_token = tokenizer.eos_token",
+        "next_token = gpt2_model.generate(ids)",
+        "pytorch/pytorch:2.7.1@sha256:2712ab34",
+        "ssh jo@server:22 and mailto:jo@campus.example",
         "torch 2.14.1+cu126 failed on /dev/nvidia0",
         "http://mirror.example:8080/repo.git@main",
         "TOKENIZERS_PARALLELISM=false max_new_tokens=20",

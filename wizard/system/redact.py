@@ -16,6 +16,11 @@ _SECRET_WORDS = (
 )
 _SECRET_NAME = re.compile(rf"{_SECRET_WORDS}|_(?:key|pass|pat)$", re.IGNORECASE)
 _VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s&"']+)"""
+# After "token: " or "token = ", a log more often has a word, a number or code than a key.
+_KEY = (
+    r"(?![\d.]+[a-z]{,2}(?![\w+/=~-]))"
+    r"(?:(?=[\w.+/=~-]{,99}\d)\w[\w.+/=~-]{9,999}+|[a-z][a-z+/=-]{19,999}+)(?![\w.(\[:])"
+)
 _CREDENTIALS = [
     # People paste passwords into addresses unescaped, slashes and all.
     (re.compile(r"(?<=://)(?:[^\s/]+|[^\s/:]+:(?!\d*[/\\])\S{1,200})@"), f"{HIDDEN}@"),
@@ -32,9 +37,13 @@ _CREDENTIALS = [
         ),
         rf"\1{HIDDEN}",
     ),
+    (re.compile(rf"""(?i)({_SECRET_WORDS} ?[:=] {{,20}}["']?){_KEY}"""), rf"\1{HIDDEN}"),
+    (re.compile(r"""(?i)(authorization["']?: ?["']?\w+ )[\w.+/=~-]+"""), rf"\1{HIDDEN}"),
+    (re.compile(r"(?i)(/t/)[\w-]{16}[\w.+=-]*"), rf"\1{HIDDEN}"),
+    # With no scheme, only the port tells user:password@host from other text.
     (
-        re.compile(r"""(?i)(authorization["']?: ?["']?\w+ |/t/(?=[\w-]{16}))[\w.+=-]+"""),
-        rf"\1{HIDDEN}",
+        re.compile(r"(?<![\w.%\\-])[\w.%\\-]{1,64}+:(?![/\\])\S{1,64}@(?=[\w.-]{1,99}+:\d{2,5}\b)"),
+        f"{HIDDEN}@",
     ),
     (re.compile(r"\b(?:hf_[A-Za-z0-9]{20,}|(?:gh[pousr]_|github_pat_|pypi-)[\w-]{20,})"), HIDDEN),
 ]
