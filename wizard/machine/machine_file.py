@@ -16,7 +16,7 @@ from wizard.system.files import convert_stored, parse_json, read_text
 
 LIMIT = 5_000_000
 # A browser's "Save as" may reorder or requote the attributes. The data holds no "<".
-_EMBEDDED = re.compile(r"<script\b[^<>]{0,200}\bgpu-wizard-report\b[^<>]{0,200}>([^<]*)", re.I)
+REPORT_DATA = re.compile(r"<script\b[^<>]{0,200}\bgpu-wizard-report\b[^<>]{0,200}>([^<]*)", re.I)
 _FENCED = re.compile(r"```\w{0,9}\s([^`]*)```")
 _SYSTEMS = {"darwin": "macos", "wsl2": "wsl"}
 _EXAMPLES = {
@@ -38,7 +38,7 @@ def machine_for(path: Path | None) -> Machine:
 
 def load_machine(path: Path) -> Machine:
     source, name = read_text(path, LIMIT).strip(), str(path)
-    inner = _EMBEDDED.search(source) if source.startswith("<") else _FENCED.fullmatch(source)
+    inner = REPORT_DATA.search(source) if source.startswith("<") else _FENCED.fullmatch(source)
     data = parse_json(
         inner[1] if inner else source,
         name,
