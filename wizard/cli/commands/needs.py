@@ -41,12 +41,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _release(subject: str, catalog: Catalog) -> lookup.ReleaseNeeds:
-    pattern = r"([a-z]+?)(?:lib)?(?:[ =]+([0-9]+(?:\.[0-9]+)*(?:\.post[0-9]+)?)(?:\+[\w.]+)?)?"
+    number = "[0-9]{1,9}"
+    version = rf"{number}(?:\.{number})*(?:\.post{number})?"
+    pattern = rf"([a-z]+?)(?:lib)?(?:[ =]+({version})(?:\+[\w.]+)?)?"
     match = re.fullmatch(pattern, subject.strip().lower())
     for package in lookup.PACKAGES:
         if match and match[1] in (package, f"py{package}"):
             return lookup.release_needs(package, match[2], catalog)
-    raise BadInput(msg("lookup.bad-subject", subject=subject))
+    raise BadInput(msg("lookup.bad-subject", subject=subject[:80]))
 
 
 def _gpu(args: argparse.Namespace, catalog: Catalog) -> Gpu:
