@@ -62,6 +62,37 @@ def test_a_title_may_hold_any_script(course_file):
     )
 
 
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [("딥러닝 실습", "cp949"), ("演習表", "cp932"), ("#1 深度学习", "gbk"), ("Übung", "cp1252")],
+)
+def test_a_course_saved_as_ansi_is_refused_unless_only_comments_suffer(
+    course_file, title, encoding
+):
+    with pytest.raises(BadInput, match="not saved as UTF-8"):
+        read_course(course_file(f'goals = "jax"\ntitle = "{title}"\n'.encode(encoding)))
+    commented = f'# {title}\ngoals = "jax"  # "{title}"\n'.encode(encoding)
+    assert read_course(course_file(commented)).request.goals == ("jax",)
+
+
+def test_a_stored_course_whose_title_was_already_garbled_still_opens(course_file):
+    assert read_course(course_file('goals = "jax"\ntitle = "\ufffd 1"')).title == "\ufffd 1"
+
+
+@pytest.mark.parametrize(
+    ("line", "passed_on", "build"),
+    [
+        ("xformers==0.0.31+cu126", "xformers==0.0.31", "+cu126"),
+        ("pyg_lib==0.4+pt27cpu; os_name == 'nt'", 'pyg_lib==0.4; os_name == "nt"', "+pt27cpu"),
+        ("labtools==1.0+campus3", "labtools==1.0+campus3", None),
+    ],
+)
+def test_no_package_keeps_the_build_for_its_author_s_card(course_file, line, passed_on, build):
+    course = read_course(course_file(f'goals = "torch"\npackages = ["{line}"]'))
+    assert course.request.packages == (passed_on,)
+    assert [build in render(note) for note in course.notes] == ([True] if build else [])
+
+
 def test_every_line_of_the_example_is_valid_once_uncommented(course_file):
     source = EXAMPLE.read_text()
     for key in ("requirements =", "stan_interface", "[mirrors]", "index", "torch_", "conda_"):

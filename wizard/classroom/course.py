@@ -56,6 +56,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # What a word processor, a web page or an East Asian keyboard puts in, unseen.
 _LOOKALIKES = {"course.curly-quotes": "[“”‘’＂]", "course.wide-signs": "[\u00a0\u3000＝，、［］]"}
+_TEXT_OR_COMMENT = re.compile(r"""("[^"\r\n]*"|'[^'\r\n]*')|#[^\r\n]*""")
 T = TypeVar("T")
 
 
@@ -73,13 +74,23 @@ class _Decimal(str):
 
 def read_course(path: Path) -> Course:
     """A course file that lies in a bundle's folder installs from that bundle."""
-    course = parse_course(read_text(path, LIMIT), path)
+    course = read_as_written(path)
     if not path.with_name(MANIFEST).is_file():
         return course
     sources = Sources(bundle=str(path.absolute().parent))
     return msgspec.structs.replace(
         course, request=msgspec.structs.replace(course.request, sources=sources)
     )
+
+
+def read_as_written(path: Path) -> Course:
+    """With its own mirrors, wherever it lies."""
+    source = read_text(path, LIMIT)
+    # Bytes that are not UTF-8 are read as U+FFFD. They do no harm in a comment.
+    unreadable = "\ufffd" in _TEXT_OR_COMMENT.sub(r"\1", source)
+    if unreadable and "\ufffd".encode() not in path.read_bytes():
+        raise BadInput(msg("course.not-utf-8", path=str(path)))
+    return parse_course(source, path)
 
 
 def parse_course(source: str, path: Path) -> Course:

@@ -22,6 +22,7 @@ _MACHINE_BOUND = re.compile(
     r"nvidia-.*(-cu1\d|nvjitlink|nvrtc)|nvidia-(cu|nvtx|nccl|nvshmem|nvvm).*"
     r"|cuda-(bindings|pathfinder|toolkit)|jax-cuda\d+-.*|triton(-windows)?"
 )
+_HARDWARE_BUILD = re.compile(r"\+([\w.-]*?(?:cpu|cu(?:da)?\d|rocm|xpu)[\w.-]*)", re.IGNORECASE)
 _FILES = (".whl", ".zip", ".tar.gz", ".tar.bz2", ".tgz", ".tar", ".txt", ".toml")
 
 
@@ -67,6 +68,9 @@ class Wanted:
         elif versions := _versions_chosen_from(name):
             self._add_chosen(name, requirement, versions)
         else:
+            if build := _HARDWARE_BUILD.search(wanted := str(requirement.specifier)):
+                requirement.specifier = SpecifierSet(wanted.replace(build[0], ""))
+                self._notes.append(msg("course.build-not-passed-on", name=name, build=build[1]))
             self._pass_on(requirement)
 
     def _pass_on(self, requirement: Requirement) -> None:
