@@ -1,6 +1,8 @@
 """Bundles of tiny wheels from an index on loopback, through the real uv."""
 
 import json
+import os
+import re
 import shutil
 
 import msgspec
@@ -10,17 +12,20 @@ from msgspec.structs import replace
 from tests.formats.mutations import mutants
 from tests.machines import machine
 from tests.runner.desk import NO_GPU, said, snapshot
+from tests.stand_ins.server import reply
 from tests.stand_ins.wheels import PYTHON, make_wheel
 from wizard.advice.request import Request, Sources
+from wizard.advice.wish import TORCH_INDEX
 from wizard.classroom import bundle_python
 from wizard.classroom.bundle import order_for
 from wizard.classroom.bundle_folder import write_bundle
 from wizard.classroom.course import read_course
+from wizard.classroom.course_writer import course_text
 from wizard.cli.main import main
-from wizard.errors import WizardError
+from wizard.errors import Cancelled, WizardError
 from wizard.messages import render
 from wizard.runner.bundle_plan import plan_from_bundle
-from wizard.system.bundle import COURSE, MANIFEST, Bundle
+from wizard.system.bundle import COURSE, MANIFEST, Bundle, open_bundle
 
 PASCAL, WINDOWS = machine("GTX 1060"), machine("RTX 4070", "windows")
 TORCH = Request(goals=("torch",), python_version=PYTHON, course="Lab", packages=("plots",))
@@ -81,6 +86,87 @@ def test_a_second_run_mends_and_prunes_and_fetches_nothing_else(desk, stick):
     assert [path.split("/")[-1] for path in desk.downloads] == ["plots-1.0-py3-none-any.whl"]
     present = {path.relative_to(stick).as_posix() for path in snapshot(stick)}
     assert present == {*bundle.manifest.files, MANIFEST, "installer.exe"}
+
+
+def bundle_command(desk, stick, *machines):
+    paths = [desk.root / f"machine-{number}.json" for number in range(len(machines))]
+    for path, each in zip(paths, machines, strict=True):
+        path.write_bytes(msgspec.json.encode(each))
+    (course := desk.root / "lab.gpucourse").write_text(course_text(TORCH))
+    shutil.rmtree(desk.root / "uv-cache", ignore_errors=True)
+    return main(["bundle", str(stick), "--course", str(course), "--machine", *map(str, paths)])
+
+
+def fail_at(desk, pattern):
+    def interfere(request):
+        if failing := re.search(pattern, request.path):
+            reply(request, b"", 503)
+        return bool(failing)
+
+    desk.index.interfere = interfere
+
+
+@pytest.mark.parametrize(("down", "code"), [(r"/cu126/.*\.whl", 1), ("^/whl/", 0)])
+def test_a_passing_fault_costs_no_machine_its_wheels(desk, stick, monkeypatch, down, code):
+    """The card is not served if its wheel fails, and falls back if the whole site does."""
+    monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+    newer = machine("RTX 3060")
+    _, before = gather(desk, stick, newer, PASCAL)
+    desk.stock(TORCH, PASCAL, listings={TORCH_INDEX: False})
+    fail_at(desk, down)
+    assert bundle_command(desk, stick, newer, PASCAL) == code
+    after = open_bundle(stick)
+    assert all(stack in after.manifest.stacks for stack in before.manifest.stacks)
+    after.require_unaltered(before.manifest.files)
+    assert plan_from_bundle(PASCAL, from_stick(desk, stick)).verdict == "gpu"
+
+    desk.index.interfere = None
+    mac = replace(NO_GPU, os=replace(NO_GPU.os, name="macos"))
+    assert bundle_command(desk, stick, newer, mac) == 1
+    assert len(list(stick.glob("wheels/torch-*"))) == 1
+
+
+def test_a_stopped_run_leaves_the_earlier_bundle_usable_and_a_first_one_none(desk, stick):
+    def stopped(request, each):
+        desk.stock(request, each)
+        order = order_for(request, {"one": each}, lambda line: None)
+
+        def say(line):
+            if line.params["number"] == len(order.remotes):
+                raise Cancelled
+
+        with pytest.raises(Cancelled):
+            write_bundle(stick, order, say)
+
+    stopped(TORCH, NO_GPU)
+    assert main(["plan", "--bundle", str(stick)]) == 2
+    fingerprint = gather(desk, stick, NO_GPU)[1].fingerprint
+    stopped(replace(TORCH, course="Lab 2"), PASCAL)
+    assert main(["bundle", str(stick), "--check"]) == 0
+    assert open_bundle(stick).fingerprint == fingerprint
+    assert plan_from_bundle(NO_GPU, from_stick(desk, stick)).verdict == "cpu"
+
+
+def test_a_course_in_the_bundle_s_folder_keeps_its_mirrors(desk, stick, monkeypatch):
+    gather(desk, stick, NO_GPU)
+    mirrors = Sources(torch_index=os.environ["GPU_WIZARD_TORCH_INDEX"])
+    monkeypatch.setenv("GPU_WIZARD_TORCH_INDEX", "http://127.0.0.1:9")
+    (course := stick / "lab.gpucourse").write_text(course_text(replace(TORCH, sources=mirrors)))
+    assert main(["bundle", str(stick), "--course", str(course), "--cpu"]) == 0
+    assert "+cpu" in next(stick.glob("wheels/torch-*")).name
+
+
+def test_the_bundle_s_own_course_is_not_replaced_once_edited(desk, stick, capsys):
+    gather(desk, stick, NO_GPU)
+    words = ["bundle", str(stick), "--cpu", "--course"]
+    assert main([*words, str(stick / COURSE)]) == 0
+    (stick / COURSE).write_text(edited := "# My notes\n" + course_text(TORCH))
+    assert main([*words, str(stick / COURSE)]) == 2
+    assert "another name" in " ".join(capsys.readouterr().err.split())
+    assert (stick / COURSE).read_text() == edited
+    assert main([*words, str((stick / COURSE).rename(stick / "mine.gpucourse"))]) == 0
+    (stick / MANIFEST).write_text("cut")
+    assert main([*words, str(stick / "mine.gpucourse")]) == 0
 
 
 def test_an_altered_or_missing_file_is_refused_and_nothing_is_installed(desk, stick, monkeypatch):

@@ -1,6 +1,8 @@
 """Works out which files a course needs on the given machines."""
 
+import contextlib
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -15,9 +17,10 @@ from wizard.machine.model import Machine
 from wizard.messages import Message, msg
 from wizard.runner.bundle_plan import NOT_CARRIED, plan_for_bundling, why_not_carried
 from wizard.runner.sources import best_listed, goals_on_gpu
-from wizard.steps.from_bundle import bundle_system
+from wizard.steps.from_bundle import bundle_system, stacks_for
 from wizard.steps.wheel_sources import WheelSources, requirements_of
-from wizard.system.bundle import COURSE, Contents, Python, Stack
+from wizard.system.bundle import COURSE, Bundle, Contents, Python, Stack
+from wizard.system.wheel_index import has_wheel
 
 
 class Served(msgspec.Struct, frozen=True):
@@ -40,8 +43,12 @@ class Order(msgspec.Struct):
 
 
 def order_for(
-    request: Request, machines: Mapping[str, Machine], say: Callable[[Message], None]
+    request: Request,
+    machines: Mapping[str, Machine],
+    say: Callable[[Message], None],
+    earlier: Bundle | None = None,
 ) -> Order:
+    """`earlier` is the bundle that the order will replace."""
     left = goal_names(goal for goal in request.goals if goal in NOT_CARRIED)
     carried = replace(request, goals=tuple(it for it in request.goals if it not in NOT_CARRIED))
     if not carried.goals:
@@ -56,6 +63,9 @@ def order_for(
             raise
         except WizardError as error:
             order.machines.append(Served(name, False, error.message))
+            planner.let_down.append(machine)
+    if earlier and order.stacks:
+        planner.keep_from(earlier)
     planner.add_pythons()
     order.written[COURSE] = course_text(replace(carried, sources=Sources())).encode()
     return order
@@ -64,6 +74,7 @@ def order_for(
 class _Planner:
     def __init__(self, request: Request, say: Callable[[Message], None]) -> None:
         self.request, self.say, self.order = request, say, Order()
+        self.let_down: list[Machine] = []
         self._sources: dict[Platform, WheelSources] = {}
         self._resolved: dict[tuple[Platform, str, str], list[Remote] | WizardError] = {}
 
@@ -71,9 +82,8 @@ class _Planner:
         if (system := bundle_system(machine)) is None:
             raise WizardError(msg("bundle.other-system"))
         platforms = platforms_for(system, machine.os.glibc)
-        sources = self._sources.setdefault(
-            platforms[-1], WheelSources(self.request.sources, platforms[-1].has_wheel)
-        )
+        suits = partial(has_wheel, platforms=platforms[-1].tags)
+        sources = self._sources.setdefault(platforms[-1], WheelSources(self.request.sources, suits))
         plan, listings = self._plan(machine, sources)
         for platform in platforms:
             try:
@@ -89,6 +99,15 @@ class _Planner:
         gets = "bundle.gets-after-driver" if plan.verdict == "needs-driver" else "bundle.gets"
         device = "GPU" if goals_on_gpu(plan) else "CPU"
         return msg(gets, frameworks=plan.chain[-1].value, device=device)
+
+    def keep_from(self, earlier: Bundle) -> None:
+        """A fault may pass, so it must not cost a machine what was gathered for it before."""
+        usable = [stack for machine in self.let_down for stack in stacks_for(machine, earlier)]
+        for stack in earlier.manifest.stacks:
+            if stack in usable and stack not in self.order.stacks:
+                with contextlib.suppress(WizardError):
+                    earlier.require_unaltered(stack.wheels)
+                    self.order.stacks.append(stack)
 
     def add_pythons(self) -> None:
         """One of each version for a system, built for the oldest glibc among its machines."""
@@ -132,6 +151,7 @@ class _Planner:
         if _pins(ideal) - _pins(offer.plan):
             fallen_back = msg("bundle.fell-back", why=why)
             self.order.notes += [] if fallen_back in self.order.notes else [fallen_back]
+            self.let_down += [machine] if sources.unreachable else []
         return offer.plan, offer.listings
 
     def _wheels(

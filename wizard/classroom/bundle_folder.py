@@ -1,11 +1,9 @@
 """Fetches an order into a bundle's folder. A second run keeps what is already there."""
 
-import contextlib
+import hashlib
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 import msgspec
 
@@ -26,8 +24,10 @@ from wizard.system.bundle import (
 )
 from wizard.system.download import download, is_https
 from wizard.system.files import convert_stored, sha256_of, write_atomically
+from wizard.system.wheel_index import path_of
 
-# Marks a folder as a bundle in the making, which nobody can install from.
+# Tells the next run that a stopped one left these files. Only the manifest makes a bundle, so
+# an earlier bundle stays usable while its folder is added to.
 UNFINISHED = "gpu-wizard-bundle.unfinished"
 
 
@@ -41,20 +41,33 @@ def require_room(folder: Path) -> None:
                 raise BadInput(msg("bundle.in-the-way", path=str(path)))
 
 
+def bundle_in(folder: Path) -> Bundle | None:
+    try:
+        return open_bundle(folder)
+    except BadInput:
+        return None
+
+
 def write_bundle(folder: Path, order: Order, say: Callable[[Message], None]) -> Bundle:
     require_room(folder)
     convert_stored(list(order.remotes), list[FileName], str(folder))
-    earlier: dict[str, File] = {}
-    with contextlib.suppress(BadInput):
-        earlier = open_bundle(folder).manifest.files
+    earlier = bundle.manifest.files if (bundle := bundle_in(folder)) else {}
+    files = {
+        name: File(hashlib.sha256(data).hexdigest(), len(data))
+        for name, data in order.written.items()
+    }
+    course = folder / COURSE
+    if course.exists() and _file(course) not in (earlier.get(COURSE), files[COURSE]):
+        raise BadInput(msg("bundle.course-edited", path=str(course)))
     write_atomically(folder / UNFINISHED, b"")
     for number, (name, remote) in enumerate(sorted(order.remotes.items()), 1):
         say(msg("bundle.fetching", number=number, count=len(order.remotes), name=name))
         _fetch(remote, folder / name, earlier.get(name))
+    wheels = (name for stack in order.stacks for name in stack.wheels)
+    files |= {name: _file(folder / name) for name in {*order.remotes, *wheels}}
+    # After all that is slow, since these no longer match the earlier manifest.
     for name, data in order.written.items():
         write_atomically(folder / name, data)
-    paths = {name: folder / name for name in sorted({*order.remotes, *order.written})}
-    files = {name: File(sha256_of(path), path.stat().st_size) for name, path in paths.items()}
     manifest = Manifest(stacks=tuple(order.stacks), pythons=tuple(order.pythons), files=files)
     encoded = msgspec.json.encode(manifest, order="deterministic")
     write_atomically(folder / MANIFEST, msgspec.json.format(encoded) + b"\n")
@@ -63,6 +76,10 @@ def write_bundle(folder: Path, order: Order, say: Callable[[Message], None]) -> 
             (folder / name).unlink(missing_ok=True)
     (folder / UNFINISHED).unlink()
     return Bundle(folder, manifest)
+
+
+def _file(path: Path) -> File:
+    return File(sha256_of(path), path.stat().st_size)
 
 
 def _fetch(remote: Remote, target: Path, earlier: File | None) -> None:
@@ -79,7 +96,7 @@ def _fetch(remote: Remote, target: Path, earlier: File | None) -> None:
         )
         return
     target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(url2pathname(urlsplit(remote.url).path), target)
+    shutil.copyfile(path_of(remote.url), target)
     if remote.sha256 not in (None, sha256_of(target)):
         target.unlink()
         raise WizardError(msg("common.download-altered", url=remote.url))

@@ -1,16 +1,13 @@
 """Resolves requirements to wheels for a system that need not be this one."""
 
-import contextlib
 import tomllib
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import msgspec
-from packaging.tags import Tag, compatible_tags, cpython_tags
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
-from packaging.version import Version
+from packaging.tags import Tag
+from packaging.utils import parse_wheel_filename
 
 from wizard.errors import WizardError
 from wizard.locations import state_home
@@ -18,6 +15,7 @@ from wizard.machine.versions import numbers
 from wizard.messages import msg
 from wizard.system.bundle import WHEELS, System
 from wizard.system.uv import run_uv
+from wizard.system.wheel_index import tag_ranks
 
 # The glibc 2.x releases that uv can resolve for.
 _GLIBCS = (17, 28, *range(31, 41))
@@ -37,15 +35,12 @@ class Platform(msgspec.Struct, frozen=True):
     system: System
     glibc: str | None = None
 
-    def has_wheel(self, files: Iterable[str], name: str, version: str, python: str) -> bool:
-        for file in files:
-            with contextlib.suppress(InvalidWheelFilename):
-                its_name, its_version, _, tags = parse_wheel_filename(file)
-                if (its_name, its_version) == (name, Version(version)) and (
-                    tags & _ranks(self, python).keys()
-                ):
-                    return True
-        return False
+    @property
+    def tags(self) -> tuple[str, ...]:
+        if not self.glibc:
+            return ("win_amd64",)
+        minors = range(numbers(self.glibc)[1], 4, -1)
+        return (*(f"manylinux_2_{minor}_x86_64" for minor in minors), *_OLD_TAGS)
 
 
 def platforms_for(system: System, glibc: str | None) -> list[Platform]:
@@ -56,17 +51,6 @@ def platforms_for(system: System, glibc: str | None) -> list[Platform]:
     nearest = max((minor for minor in _GLIBCS if minor <= own), default=_GLIBCS[0])
     minors = dict.fromkeys([min(nearest, _COMMON_GLIBC), nearest])
     return [Platform(system, f"2.{minor}") for minor in minors]
-
-
-@cache
-def _ranks(platform: Platform, python: str) -> dict[Tag, int]:
-    names = ["win_amd64"]
-    if platform.glibc:
-        minors = range(numbers(platform.glibc)[1], 4, -1)
-        names = [*(f"manylinux_2_{minor}_x86_64" for minor in minors), *_OLD_TAGS]
-    version, abi = numbers(python), f"cp{python.replace('.', '')}"
-    tags = [*cpython_tags(version, [abi], names), *compatible_tags(version, abi, names)]
-    return {tag: rank for rank, tag in enumerate(tags)}
 
 
 def resolve_wheels(
@@ -81,7 +65,7 @@ def resolve_wheels(
         ["pip", "compile", *options, "-"], stdin=requirements.encode(), index=index, links=links
     )
     packages = tomllib.loads(finished.output).get("packages", [])
-    return [_best_wheel(package, _ranks(platform, python)) for package in packages]
+    return [_best_wheel(package, tag_ranks(python, platform.tags)) for package in packages]
 
 
 def _best_wheel(package: dict[str, Any], ranks: dict[Tag, int]) -> Remote:

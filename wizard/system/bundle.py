@@ -48,6 +48,10 @@ class Stack(msgspec.Struct, frozen=True, kw_only=True):
     listings: dict[str, bool] = {}
     environments: tuple[Contents, ...]
 
+    @property
+    def wheels(self) -> list[str]:
+        return [name for each in self.environments for name in each.wheels]
+
 
 class Python(msgspec.Struct, frozen=True):
     """`files` are its conda packages, their index, and the wheels of the conda client."""
@@ -64,7 +68,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     files: dict[FileName, File]
 
     def __post_init__(self) -> None:
-        wheels = [name for it in self.stacks for each in it.environments for name in each.wheels]
+        wheels = [name for stack in self.stacks for name in stack.wheels]
         used = {*wheels, *(name for python in self.pythons for name in python.files)}
         if unlisted := sorted(used - self.files.keys()):
             raise ValueError(f"`files` lacks {unlisted[0]}")

@@ -2,19 +2,19 @@
 
 import contextlib
 import os
-import platform
 import re
 import sys
 import threading
 from collections.abc import Iterable
 from concurrent.futures import Future, wait
+from functools import cache
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 import requests
-from packaging.tags import Tag
+from packaging.tags import Tag, compatible_tags, cpython_tags, platform_tags
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
@@ -84,10 +84,17 @@ def list_files(page: str, cancel: threading.Event | None = None) -> list[str]:
     return answer.result()
 
 
+def path_of(address: str) -> Path:
+    """Of a file: address. Its host, if it has one, is that of a Windows share."""
+    parts = urlsplit(address)
+    on_share = sys.platform == "win32" and parts.netloc.lower() not in ("", "localhost")
+    return Path(url2pathname(f"//{parts.netloc}{parts.path}" if on_share else parts.path))
+
+
 def _list_files(page: str) -> list[str]:
     links = _Links()
     if page.startswith("file:"):
-        folder = Path(url2pathname(urlsplit(page).path))
+        folder = path_of(page)
         with contextlib.suppress(OSError):
             links.feed((folder / "index.html").read_text(encoding="utf-8", errors="replace"))
         return links.names + [path.name for path in folder.glob("*.whl")]
@@ -108,25 +115,24 @@ def _list_files(page: str) -> list[str]:
     return links.names
 
 
-def has_wheel(files: Iterable[str], name: str, version: str, python: str) -> bool:
-    """For that Python on this system."""
+def has_wheel(
+    files: Iterable[str], name: str, version: str, python: str, platforms: tuple[str, ...] = ()
+) -> bool:
     for file in files:
         with contextlib.suppress(InvalidWheelFilename):
             its_name, its_version, _, tags = parse_wheel_filename(file)
-            if (its_name, its_version) == (name, Version(version)) and any(
-                _suits(tag, int(python.partition(".")[2])) for tag in tags
+            if (its_name, its_version) == (name, Version(version)) and (
+                tags & tag_ranks(python, platforms).keys()
             ):
                 return True
     return False
 
 
-def _suits(tag: Tag, minor: int) -> bool:
-    if sys.platform == "win32":
-        right_system = tag.platform == "win_amd64"
-    else:
-        right_system = "linux" in tag.platform and tag.platform.endswith(platform.machine())
-    if tag.abi == "abi3":
-        right_python = int(tag.interpreter[3:]) <= minor
-    else:
-        right_python = tag.interpreter in ("py3", f"cp3{minor}") and not tag.abi.endswith("t")
-    return right_python and (right_system or tag.platform == "any")
+@cache
+def tag_ranks(python: str, platforms: tuple[str, ...] = ()) -> dict[Tag, int]:
+    """The tags that suit that Python, 0 for the best. With no `platforms`, on this system."""
+    names = platforms or (["win_amd64"] if sys.platform == "win32" else [*platform_tags()])
+    version, short = Version(python).release, f"cp{python.replace('.', '')}"
+    abi = f"{short}m" if version < (3, 8) else short
+    tags = [*cpython_tags(version, [abi], names), *compatible_tags(version, short, names)]
+    return {tag: rank for rank, tag in enumerate(tags)}

@@ -6,7 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from wizard.classroom.bundle import order_for
-from wizard.classroom.bundle_folder import require_room, write_bundle
+from wizard.classroom.bundle_folder import bundle_in, require_room, write_bundle
+from wizard.classroom.course import read_as_written
 from wizard.classroom.student import plain
 from wizard.classroom.submissions import Skipped, read_submissions
 from wizard.cli.console import console
@@ -42,8 +43,10 @@ def run(args: argparse.Namespace) -> int:
         return ExitCode.DONE
     request = wish_from(args)
     request = replace(request, course=request.course or folder.name or None)
+    if args.course:
+        request = replace(request, sources=read_as_written(args.course).request.sources)
     require_room(folder)
-    order = order_for(request, _machines(args.machine), _say)
+    order = order_for(request, _machines(args.machine), _say, bundle_in(folder))
     made = write_bundle(folder, order, _say) if order.stacks else None
     if args.json:
         machines = [
