@@ -175,6 +175,14 @@ def test_with_no_run_the_command_surveys(wizard_cli, tmp_path):
     assert (report.student, report.outcome, report.checks) == ("Kim", None, ())
 
 
+def test_a_survey_hides_the_account_that_detect_s_paths_need(wizard_cli, tmp_path):
+    env = {"CUDA_HOME": "/home/jsmith/cuda"}
+    assert wizard_cli("detect", "--json", env=env).json["variables"].items() >= env.items()
+    wizard_cli("report", "--survey", "--output", tmp_path / "me.json", env=env)
+    survey = (tmp_path / "me.json").read_text(encoding="utf-8")
+    assert "/home/<user>/cuda" in survey and "jsmith" not in survey
+
+
 def test_a_survey_leaves_the_last_run_out(tmp_path):
     record_run("plain")
     assert "A survey of this computer" in exported(tmp_path / "r.md", survey=True)
