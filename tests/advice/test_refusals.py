@@ -126,3 +126,8 @@ def test_the_summary_does_not_promise_a_goal_that_the_cpu_cannot_meet():
 def test_the_user_hears_what_the_driver_means_for_the_older_card(cards, driver, expected):
     ids = note_ids(plan(machine(cards, driver=driver), "torch"))
     assert [each for each in ids if "other-card" in each] == [expected]
+
+
+def test_an_offer_gets_past_both_wsl_and_a_pin():
+    refused = plan(K80_ON_WINDOWS, "torch", "torch==2.7.1", host="wsl")
+    assert (refused.alternative.host, refused.alternative.keep) == ("native", {"torch": "2.3.1"})

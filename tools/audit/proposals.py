@@ -9,6 +9,7 @@ import msgspec
 from tools.audit.resolve import cudnn_of, has_wheel, releases_after, resolve
 from wizard.advice.unjudged import known_versions
 from wizard.advice.wish import release
+from wizard.catalog.kept import load_kept_catalog
 from wizard.catalog.model import Catalog
 from wizard.machine.versions import major_minor
 
@@ -42,6 +43,10 @@ def proposals(catalog: Catalog) -> Iterator[str]:
         )
     for version in newer("triton-windows", "windows"):
         yield f'# In the [[triton]] row of series {major_minor(version)}:\nwindows = "{version}"\n'
+    for name, rows in load_kept_catalog().releases.items():
+        for version in releases_after(name, rows[-1].last, python):
+            row = {"first": version, "last": version, "python": _pythons(f"{name}=={version}")}
+            yield f"# In kept/libraries.toml, under {name}:\n{_toml(row)},\n"
 
 
 def _pythons(requirement: str) -> list[str]:

@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from tools.audit.resolve import cudnn_of, has_wheel, resolve
-from wizard.catalog.model import Bitsandbytes, Catalog, Jax, Scientific, TorchPatch, TorchSeries
+from wizard.advice.wish import python_range
+from wizard.catalog.kept import Releases, load_kept_catalog
+from wizard.catalog.model import (
+    Bitsandbytes,
+    Catalog,
+    Jax,
+    Scientific,
+    System,
+    TorchPatch,
+    TorchSeries,
+)
 from wizard.machine.versions import major, major_minor, numbers
 
 Audit = Callable[[], Iterator[str]]
@@ -16,7 +26,14 @@ def row_audits(catalog: Catalog) -> list[Audit]:
         *(partial(_jax, row, version) for row in catalog.jax for version in row.releases),
         *(partial(_bitsandbytes, row) for row in catalog.bitsandbytes),
         *(partial(_scientific, row) for row in catalog.scientific),
+        *kept_audits(catalog),
     ]
+
+
+def kept_audits(catalog: Catalog) -> list[Audit]:
+    known = python_range(catalog.torch[0].python[0], catalog.torch[-1].python[1])
+    tables = load_kept_catalog().releases.items()
+    return [partial(_kept, name, row, known) for name, rows in tables for row in rows]
 
 
 def _beyond(python: str) -> str:
@@ -81,3 +98,19 @@ def _scientific(row: Scientific) -> Iterator[str]:
         for system in ("linux", "windows"):
             if resolve(wanted, python, system) is None:
                 yield f"{' '.join(wanted)}: no solution on {system}, Python {python}"
+
+
+def _kept(name: str, row: Releases, known: frozenset[str]) -> Iterator[str]:
+    """Both ends of the row, on the Pythons at each edge of its range and just outside it."""
+    options = () if name == "transformers" else ("--no-deps",)
+    systems: tuple[System, ...] = ("linux", "windows")
+    for system in systems:
+        claimed = python_range(*row.python_on(system)) & known
+        lowest, highest = row.python_on(system)
+        before, newest = f"3.{numbers(lowest)[1] - 1}", max(known, key=numbers)
+        edges = {before, lowest, min(highest, newest, key=numbers), _beyond(highest)} & known
+        for version in {row.first, row.last} if claimed else {row.last}:
+            for python in edges:
+                found = resolve([f"{name}=={version}"], python, system, *options) is not None
+                if found != (python in claimed):
+                    yield f"{name}=={version}: wrong for Python {python} on {system}"

@@ -12,6 +12,7 @@ from wizard.advice.wish import (
     NoFit,
     Wish,
     at_least,
+    dotted,
     narrow,
     python_range,
     release,
@@ -19,11 +20,11 @@ from wizard.advice.wish import (
 )
 from wizard.catalog.model import Catalog, Jax, JaxBuild
 from wizard.machine.versions import major
-from wizard.messages import msg
+from wizard.messages import Message, msg
 
 
 class JaxOption(msgspec.Struct, frozen=True):
-    """A CPU option has no `build`."""
+    """A CPU option has no `build`. An empty `jaxlib` is left to the resolver."""
 
     row: Jax
     version: str
@@ -57,7 +58,7 @@ def own_cudnn(
     cuda = str(major(build.cuda))
     pin = wish.pins.get(f"nvidia-cudnn-cu{cuda}")
     for line in reversed(catalog.cudnn):
-        wheel = release(pin).base_version if pin else line.wheels.get(cuda)
+        wheel = dotted(pin) if pin else line.wheels.get(cuda)
         if wheel and at_least(wheel, line.since) and cudnn_serves(wheel, build):
             if at_least(capability, line.lowest_capability) and at_least(glibc, line.glibc):
                 return wheel
@@ -81,7 +82,7 @@ def jax_options(target: Target, wish: Wish, catalog: Catalog) -> list[JaxOption]
     options = narrow(
         options,
         lambda option: _keeps_pins(option, wish),
-        lambda _: msg("why.no-such-build", what=what),
+        lambda out: _why_not_kept(out, what, wish),
     )
     options = fit_to_target("jax", options, target, wish, catalog)
     if card:
@@ -119,10 +120,24 @@ def _option(row: Jax, version: str, build: JaxBuild | None) -> JaxOption:
     )
 
 
+def _why_not_kept(options: list[JaxOption], what: Message, wish: Wish) -> Message:
+    if "jax" in wish.pins:
+        jaxlibs = [each.jaxlib for each in options if wish.allows("jax", each.version)]
+        for name in filter(_is_jaxlib_part, wish.pins):
+            if jaxlibs and not wish.allows(name, jaxlibs[0]):
+                part, jax = subject(name, wish), subject("jax", wish)
+                return msg("why.companion", companion=part, what=jax)
+    return msg("why.no-such-build", what=what)
+
+
+def _is_jaxlib_part(name: str) -> bool:
+    return name.startswith(("jaxlib", "jax-cuda"))
+
+
 def _keeps_pins(option: JaxOption, wish: Wish) -> bool:
     for name in wish.pins:
         if name == "jax" and not wish.allows(name, option.version):
             return False
-        if name.startswith(("jaxlib", "jax-cuda")) and not wish.allows(name, option.jaxlib):
+        if _is_jaxlib_part(name) and not wish.allows(name, option.jaxlib):
             return False
     return not option.build or wish.local("jaxlib") in ("", option.build.local)

@@ -28,7 +28,7 @@ def lay_out(target: Target, wish: Wish, catalog: Catalog) -> Layout:
         note(msg("advice.pin-not-judged", name=name, version=wish.pins[name]), "warning")
         for name in unjudged
     ]
-    if not unjudged and wish.local("torch") != "cpu":
+    if not unjudged and wish.torch_variant != "cpu":
         with contextlib.suppress(NoFit):
             return Layout((solve(target, wish, catalog),))
     stacks = []
@@ -48,7 +48,11 @@ def lay_out(target: Target, wish: Wish, catalog: Catalog) -> Layout:
 def _family(target: Target, wish: Wish, catalog: Catalog, notes: list[Note]) -> Stack:
     """torch with its add-ons, or JAX: on the GPU, else on the CPU if no pin is to blame."""
     base: Goal = "jax" if "jax" in wish.goals else "torch"
-    if wish.local("torch") == "cpu":
+    if wish.torch_variant == "cpu" and target.card:
+        why_not = msg("why.cpu-pin")
+        notes.append(
+            note(msg("advice.goal-on-cpu", goal=msg("goal.torch"), why=why_not), "warning")
+        )
         target = msgspec.structs.replace(target, card=None)
     if target.card and (failure := _no_build_serves(target, wish.only(base), catalog)):
         why = listed(failure.reasons)

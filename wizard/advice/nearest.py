@@ -5,13 +5,14 @@ from collections.abc import Callable, Hashable, Iterator
 from msgspec.structs import replace
 
 from wizard.advice.options import first_of_each
-from wizard.advice.request import Request
+from wizard.advice.request import Goal, Request
 from wizard.advice.unjudged import known_versions
 from wizard.advice.wish import GOAL_OF_PACKAGE, release
 from wizard.catalog.model import Catalog
 from wizard.messages import Message, listed, msg
 
 Works = Callable[[Request], bool]
+Meets = Callable[[Request, Goal], bool]
 # Bounds the search, whatever the size of the catalogue.
 NEIGHBOURS = 30
 # Stands for the Python version among the names of pins. No package can be called this.
@@ -40,15 +41,19 @@ def smallest_conflict(request: Request, works: Works) -> Request:
     return request
 
 
-def nearest_working(request: Request, works: Works, catalog: Catalog) -> Request | None:
+def nearest_working(
+    request: Request, works: Works, catalog: Catalog, meets: Meets | None = None
+) -> Request | None:
     """Changes one constraint as little as possible, or else drops them one by one."""
     while names := constraints(smallest_conflict(request, works)):
         for name in names:
-            if works(without(request, name)):
+            if works(freed := without(request, name)):
+                if meets and name in GOAL_OF_PACKAGE and not meets(freed, GOAL_OF_PACKAGE[name]):
+                    return freed  # No release at all will do, so no neighbour need be tried.
                 # Most neighbours fail within their own goal, which is far quicker to find out.
                 nearby = _neighbours(request, name, catalog)
                 nearby = (each for each in nearby if works(_alone(each, name)) and works(each))
-                return next(nearby, without(request, name))
+                return next(nearby, freed)
         request = without(request, names[0])
     return None
 

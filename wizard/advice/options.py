@@ -1,9 +1,9 @@
-"""The rules that every framework's builds must pass: Python, glibc, the card, then the driver."""
+"""The rules that every framework's builds must pass: the card, Python, glibc, then the driver."""
 
 from collections.abc import Callable, Hashable, Iterable
 from typing import Protocol, TypeVar
 
-from wizard.advice.card import has_code_for
+from wizard.advice.card import Card, has_code_for
 from wizard.advice.target import Target
 from wizard.advice.wish import Wish, at_least, cuda_major_of, driver_floor, narrow, subject
 from wizard.catalog.model import Catalog
@@ -29,27 +29,36 @@ T = TypeVar("T")
 def fit_to_target(
     name: str, options: list[O], target: Target, wish: Wish, catalog: Catalog
 ) -> list[O]:
+    if target.card:
+        options = fit_to_card(name, options, target.card, wish)
+    return fit_to_system(name, options, target, wish, catalog)
+
+
+def fit_to_card(name: str, options: list[O], card: Card, wish: Wish) -> list[O]:
     what = subject(name, wish)
-    if card := target.card:
-        options = narrow(
-            options,
-            lambda option: has_code_for(option.architectures, card.capability),
-            lambda out: msg(
-                "why.no-code",
-                what=what,
-                card=card.name,
-                capability=card.capability,
-                built=listed(
-                    sorted({cc for each in out for cc in each.architectures}, key=numbers)
-                ),
-            ),
-        )
-        majors = {cuda_major_of(name) for name in wish.pins} - {None}
-        options = narrow(
-            options,
-            lambda option: not majors or majors == {major(option.cuda or "0")},
-            lambda _: msg("why.other-cuda", what=what),
-        )
+    options = narrow(
+        options,
+        lambda option: has_code_for(option.architectures, card.capability),
+        lambda out: msg(
+            "why.no-code",
+            what=what,
+            card=card.name,
+            capability=card.capability,
+            built=listed(sorted({cc for each in out for cc in each.architectures}, key=numbers)),
+        ),
+    )
+    majors = {cuda_major_of(name) for name in wish.pins} - {None}
+    return narrow(
+        options,
+        lambda option: not majors or majors == {major(option.cuda or "0")},
+        lambda _: msg("why.other-cuda", what=what),
+    )
+
+
+def fit_to_system(
+    name: str, options: list[O], target: Target, wish: Wish, catalog: Catalog
+) -> list[O]:
+    what = subject(name, wish)
     if python := wish.python:
         options = narrow(
             options,

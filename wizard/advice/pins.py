@@ -8,8 +8,8 @@ from wizard.advice.request import in_order
 from wizard.advice.solver import Stack
 from wizard.advice.torch_addons import BitsandbytesOption
 from wizard.advice.torch_options import COMPANIONS, TorchOption
-from wizard.advice.wish import at_least, python_range, release, same_release
-from wizard.catalog.model import Catalog
+from wizard.advice.wish import at_least, dotted, python_range, same_release
+from wizard.catalog.model import Catalog, Finetuning
 from wizard.machine.versions import major
 from wizard.messages import Message, msg
 
@@ -19,6 +19,21 @@ _NEEDED = {"lora": ("bitsandbytes", "transformers", "peft", "accelerate"), "jax"
 
 def environment_of(stack: Stack, catalog: Catalog) -> Environment:
     return _Writer(stack, catalog).environment()
+
+
+def finetuning_set(stack: Stack, catalog: Catalog) -> Finetuning | None:
+    """The newest that fits. With one of a set pinned otherwise, the resolver must find the rest."""
+    if not (stack.torch and stack.bitsandbytes):
+        return None
+    for row in reversed(catalog.finetuning):
+        if (
+            at_least(stack.torch.series.series, row.lowest_torch)
+            and stack.python in python_range(row.lowest_python, row.highest_python)
+            and at_least(dotted(stack.bitsandbytes.version), row.lowest_bitsandbytes)
+            and all(stack.wish.allows(*package) for package in row.packages.items())
+        ):
+            return row
+    return None
 
 
 class _Writer:
@@ -80,13 +95,13 @@ class _Writer:
         if stack.triton and stack.triton.old_ptxas:
             name, version, self.variables["TRITON_PTXAS_PATH"] = OLD_PTXAS
             self._add(name, version, msg("reason.old-ptxas"))
-        if stack.torch and stack.bitsandbytes:
-            self._add_finetuning(stack.torch, stack.bitsandbytes)
+        if stack.bitsandbytes:
+            self._add_finetuning(stack.bitsandbytes)
         if stack.jax:
             self._add_jax(stack.jax)
         if stack.scientific:
             self._add("numpy", stack.scientific.numpy, msg("reason.scientific"))
-            if (stack.jax or stack.bitsandbytes) and "numpy" not in stack.wish.pins:
+            if (stack.jax or stack.bitsandbytes) and stack.scientific.scipy:
                 self._add("scipy", stack.scientific.scipy, msg("reason.scientific"))
 
     def _add_torch(self, torch: TorchOption) -> None:
@@ -111,20 +126,12 @@ class _Writer:
             elif is_listed is None:
                 self.if_listed[name] = spelled
 
-    def _add_finetuning(self, torch: TorchOption, option: BitsandbytesOption) -> None:
+    def _add_finetuning(self, option: BitsandbytesOption) -> None:
         reason = "reason.bitsandbytes" if self.stack.target.card else "reason.cpu-build"
         self._add("bitsandbytes", option.version, msg(reason))
-        for row in reversed(self.catalog.finetuning):
-            if (
-                at_least(torch.series.series, row.lowest_torch)
-                and self.stack.python in python_range(row.lowest_python, row.highest_python)
-                and at_least(release(option.version).base_version, row.lowest_bitsandbytes)
-                # With one of the set pinned otherwise, the resolver must find the others.
-                and all(self.stack.wish.allows(*package) for package in row.packages.items())
-            ):
-                for name, version in row.packages.items():
-                    self._add(name, version, msg("reason.finetuning"))
-                return
+        if row := finetuning_set(self.stack, self.catalog):
+            for name, version in row.packages.items():
+                self._add(name, version, msg("reason.finetuning"))
 
     def _add_jax(self, jax: JaxOption) -> None:
         card, build = self.stack.target.card, jax.build
@@ -133,11 +140,12 @@ class _Writer:
             shared = "reason.jax-shared" if self.stack.torch else "reason.jax-gpu"
             reason = msg(shared, cuda=major(build.cuda), cudnn=build.cudnn)
         self._add("jax", jax.version, reason)
-        self._add("jaxlib", jax.jaxlib, msg("reason.jax-part"))
+        if jax.jaxlib:
+            self._add("jaxlib", jax.jaxlib, msg("reason.jax-part"))
         if not (build and card and build.extra):
             return
         self.extras["jax"] = build.extra
-        for part in () if build.local else ("plugin", "pjrt"):
+        for part in () if build.local or not jax.jaxlib else ("plugin", "pjrt"):
             self._add(f"jax-cuda{major(build.cuda)}-{part}", jax.jaxlib, msg("reason.jax-part"))
         if not self.stack.torch:
             wish, glibc = self.stack.wish, self.stack.target.glibc

@@ -47,12 +47,15 @@ class Refusal:
         self._outcomes: dict[Hashable, Route | NoFit] = {}
         self.failure, self.conflict = failure, nearest.unconstrained(asked)
         request, loosened = situation.request, None
-        if not isinstance(failure, NoWsl | NothingMet):
+        if isinstance(failure, NoWsl):
+            self.situation = replace(situation, in_wsl=frozenset())
+        elif not isinstance(failure, NothingMet):
             self._outcomes[_key(request)] = failure
-        if not isinstance(failure, NoWsl) and not self._works(request):
-            self.conflict = nearest.smallest_conflict(request, self._works)
-            self.failure = self._failure(self.conflict) or failure
-            loosened = nearest.nearest_working(request, self._works, situation.catalog)
+        if nearest.constraints(request) and not self._works(request):
+            loosened = nearest.nearest_working(request, self._works, situation.catalog, self._meets)
+            if not isinstance(failure, NoWsl):
+                self.conflict = nearest.smallest_conflict(request, self._works)
+                self.failure = self._failure(self.conflict) or failure
         offers = list(filter(None, self._offers(loosened)))
         self.offers = [each for each in offers if not each.instead]
         self.offers += [each for each in offers if each.instead][:1]
@@ -75,23 +78,28 @@ class Refusal:
                 change = msg("advice.use-card", card=other.name, number=other.index)
                 yield self._on_gpu(replace(asked, gpu=other.index), change)
         nearby = None
+        changes = nearest.describe_change(self.situation.request, loosened) if loosened else []
         if isinstance(self.failure, NoWsl):
-            native = replace(asked, host="native", goals=in_order(self.goals))
+            native = loosened or asked
+            native = replace(native, host="native", goals=in_order(set(native.goals) - {"wsl"}))
             if self.goals:
-                yield (nearby := self._offer(native, msg("advice.use-windows")))
+                yield (nearby := self._offer(native, msg("advice.use-windows"), *changes))
         elif loosened:
-            change_of_pins = nearest.describe_change(self.situation.request, loosened)
-            yield (nearby := self._offer(loosened, *change_of_pins))
+            yield (nearby := self._offer(loosened, *changes))
             if card and machine.os.name == "windows" and asked.host is None:
                 yield self._on_gpu(replace(asked, host="wsl"), msg("advice.use-wsl"))
-        else:
-            yield self._offer(asked)
-        if not card or (nearby and not nearby.instead and nearby.plan.verdict == "cpu"):
+        elif isinstance(self.failure, NothingMet) and self.failure.met:
+            yield self._offer(replace(asked, goals=in_order(self.failure.met)))
+        if (
+            not card
+            or self.goals == {"triton"}
+            or (nearby and not nearby.instead and nearby.plan.verdict == "cpu")
+        ):
             return
         if as_asked := self._on_cpu(asked):
             yield as_asked
         elif loosened and nearby and nearby.instead:
-            yield self._on_cpu(loosened, *nearby.changes)
+            yield self._on_cpu(loosened, *changes)
 
     def _offer(self, request: Request, *changes: str | Message) -> Offer | None:
         try:
@@ -136,6 +144,9 @@ class Refusal:
             return None
         free = self._outcome(nearest.unconstrained(request))
         return route.nothing_met() if isinstance(free, Route) and free.met & wanted else None
+
+    def _meets(self, request: Request, goal: Goal) -> bool:
+        return isinstance(route := self._outcome(request), Route) and goal in route.met
 
     def _works(self, request: Request) -> bool:
         return self._failure(request) is None

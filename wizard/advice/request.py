@@ -69,6 +69,7 @@ def parse_pins(words: Iterable[str]) -> dict[str, str]:
         except ValueError:  # Also for a number too long for int().
             raise BadInput(msg("request.bad-pin", pin=word[:80])) from None
         name = re.sub(r"[-_.]+", "-", word.partition("==")[0].strip()).lower()
+        name = "torch" if name == "pytorch" else name  # conda's name for it
         if Version(pins.setdefault(name, str(version))) != version:
             raise BadInput(msg("request.two-pins", name=name, one=pins[name], other=str(version)))
     return pins

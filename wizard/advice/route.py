@@ -16,10 +16,14 @@ from wizard.advice.stack_notes import stack_notes
 from wizard.advice.stan import plan_stan, wsl_driver_floor
 from wizard.advice.steps import python_steps
 from wizard.advice.target import Target
-from wizard.advice.wish import NothingMet, Wish, driver_floor
+from wizard.advice.wish import NoFit, NothingMet, Wish, at_least, driver_floor, python_range
 from wizard.catalog.model import Catalog
 from wizard.machine.model import Machine
 from wizard.machine.versions import major_minor, numbers
+from wizard.messages import msg
+
+# Lines of a conda environment that uv cannot install.
+NOT_PACKAGES = ("python", "cuda", "cudatoolkit", "pytorch-cuda", "cudnn")
 
 
 class Situation(msgspec.Struct, frozen=True):
@@ -60,6 +64,8 @@ class Route(msgspec.Struct):
 
 def find_route(situation: Situation, driver: str) -> Route:
     """Raises NoFit where the user's pins cannot be kept."""
+    if name := next((name for name in NOT_PACKAGES if name in situation.request.keep), None):
+        raise NoFit(msg("why.not-a-package", name=name))
     route, goals = Route(), set(situation.request.goals)
     hosts: dict[Host, set[Goal]] = {
         "native": goals - situation.in_wsl,
@@ -67,7 +73,20 @@ def find_route(situation: Situation, driver: str) -> Route:
     }
     for host, its_goals in hosts.items():
         _add_host(route, situation, _target(situation, host, driver), its_goals)
+    _require_known_python(route, situation)
     return route
+
+
+def _require_known_python(route: Route, situation: Situation) -> None:
+    """Only a kept framework that is newer than the catalogue may bring a newer Python."""
+    python, torch = situation.request.python_version, situation.catalog.torch
+    lowest, highest = torch[0].python[0], torch[-1].python[1]
+    if not python or python in python_range(lowest, highest):
+        return
+    for each in route.environments:
+        has_framework = set(each.goals) - {"cuda", "stan"}
+        if each.python and not (has_framework and at_least(python, lowest)):
+            raise NoFit(msg("why.unknown-python", python=python, lowest=lowest, highest=highest))
 
 
 def _target(situation: Situation, host: Host, driver: str) -> Target:

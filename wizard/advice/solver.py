@@ -2,11 +2,12 @@
 
 import contextlib
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
 from wizard.advice.jax_options import JaxOption, cudnn_serves, is_pinned, jax_options
+from wizard.advice.libraries import is_within, jax_limits, kept_pythons, scientific_pairs
 from wizard.advice.options import first_of_each
 from wizard.advice.target import Target
 from wizard.advice.torch_addons import (
@@ -14,13 +15,14 @@ from wizard.advice.torch_addons import (
     TritonOption,
     bitsandbytes_options,
     check_bitsandbytes,
+    require_post_release,
     require_triton_card,
     triton_for,
 )
 from wizard.advice.torch_options import TorchOption, is_unconfirmed, torch_options
-from wizard.advice.wish import NoFit, Wish, at_least, python_range, release
+from wizard.advice.wish import NoFit, Wish, at_least, python_range
 from wizard.catalog.model import Catalog, Scientific
-from wizard.machine.versions import major, major_minor, numbers
+from wizard.machine.versions import major, numbers
 from wizard.messages import msg
 
 PREFERRED_PYTHON = "3.12"
@@ -69,7 +71,8 @@ def solve(target: Target, wish: Wish, catalog: Catalog) -> Stack:
 
 def bare_stack(target: Target, wish: Wish, catalog: Catalog) -> Stack:
     """A Python with no framework in it, for the CUDA compiler alone."""
-    python = wish.python or choose_python(python_range(*catalog.torch[-1].python), target)
+    allowed = kept_pythons(target, wish)
+    python = choose_python(allowed & python_range(*catalog.torch[-1].python) or allowed, target)
     return Stack(target=target, wish=wish, python=python)
 
 
@@ -97,15 +100,21 @@ class _Search:
         given, goals = (target, wish, catalog), wish.goals
         if "triton" in goals:
             require_triton_card(target, catalog)
-        self._jaxes = first_of_each(jax_options(*given), _jax_needs) if "jax" in goals else [None]
+            require_post_release(wish)
+        self._keeps_pair = "numpy" in wish.pins or "scipy" in wish.pins
+        jaxes = jax_options(*given) if "jax" in goals else []
+        self._jaxes: Sequence[JaxOption | None] = first_of_each(jaxes, self._jax_needs) or [None]
         self._torches = torch_options(*given) if goals - {"jax"} else [None]
         self._quantisers = bitsandbytes_options(*given) if "lora" in goals else []
+        self._pythons, self._pairs = kept_pythons(target, wish), scientific_pairs(*given)
         if "jax" in goals and target.card:
             # Only PyPI's torch builds have been seen to resolve together with JAX's plugins.
             self._torches.sort(key=lambda torch: bool(torch and torch.variant))
 
     def best(self, *, supported: bool) -> Stack | None:
         for jax in self._jaxes:
+            if jax and self._keeps_pair and not self._fits_kept(jax):
+                continue
             for position, torch in enumerate(self._torches):
                 if jax and torch and not self._can_share(torch, jax):
                     continue
@@ -115,6 +124,12 @@ class _Search:
                     with self._noting_failure():
                         return self._stack(side, jax)
         return None
+
+    def _fits_kept(self, jax: JaxOption) -> bool:
+        """Rules a JAX out once, and not beside each torch."""
+        with self._noting_failure():
+            return bool(self._stack(_TorchSide(), jax))
+        return False
 
     def _side(self, torch: TorchOption) -> _TorchSide | None:
         target, wish, triton = self.target, self.wish, None
@@ -152,7 +167,7 @@ class _Search:
 
     def _stack(self, side: _TorchSide, jax: JaxOption | None) -> Stack:
         target, wish, torch = self.target, self.wish, side.torch
-        pythons = frozenset([wish.python]) if wish.python else python_range("3.8")
+        pythons = self._pythons
         if side.bitsandbytes:
             pythons &= (
                 python_range(side.bitsandbytes.row.lowest_python) & self._finetuning_pythons()
@@ -182,25 +197,28 @@ class _Search:
     def _finetuning_pythons(self) -> frozenset[str]:
         """A pin from one of the known sets brings that set's Pythons."""
         for row in self.catalog.finetuning:
-            if row.packages.items() & self.wish.pins.items():
+            if any(
+                it[0] in self.wish.pins and self.wish.allows(*it) for it in row.packages.items()
+            ):
                 return python_range(row.lowest_python, row.highest_python)
         return python_range("3.8")
 
     def _scientific(self, torch: TorchOption | None, jax: JaxOption | None) -> list[Scientific]:
-        rows = list(self.catalog.scientific)
-        if pin := self.wish.pins.get("numpy"):
-            numpy = release(pin).base_version
-            older = [row for row in rows if at_least(numpy, major_minor(row.numpy))]
-            rows = [msgspec.structs.replace((older or rows[:1])[-1], numpy=numpy)]
-        ceiling = torch.series.numpy_below if torch else None
-        return [
-            row
-            for row in rows
-            if not (ceiling and at_least(row.numpy, ceiling))
-            and (jax is None or at_least(row.numpy, jax.row.lowest_numpy))
-            and at_least(self.target.glibc, row.glibc)
-        ]
+        rows = self._pairs
+        if ceiling := torch and torch.numpy_below(self.target.system):
+            rows = [row for row in rows if not at_least(row.numpy, ceiling)]
+        if jax:
+            rows = [row for row in rows if at_least(row.numpy, jax.row.lowest_numpy)]
+        if jax and self._keeps_pair:  # Otherwise the pair of its own time is taken, which fits.
+            limits = jax_limits(jax.version)
+            rows = [
+                row
+                for row in rows
+                if not at_least(row.numpy, limits.numpy_below)
+                and (not row.scipy or is_within(row.scipy, limits.scipy))
+            ]
+        return rows
 
-
-def _jax_needs(option: JaxOption) -> tuple[object, ...]:
-    return option.build, option.pythons, option.row.lowest_numpy, option.from_storage
+    def _jax_needs(self, option: JaxOption) -> tuple[object, ...]:
+        limits = self._keeps_pair and jax_limits(option.version)
+        return option.build, option.pythons, option.row.lowest_numpy, option.from_storage, limits

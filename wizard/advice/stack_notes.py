@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+from wizard.advice.libraries import releases_of
+from wizard.advice.pins import finetuning_set
 from wizard.advice.plan import Note, note
 from wizard.advice.solver import Stack
 from wizard.advice.torch_options import is_unconfirmed
 from wizard.advice.wish import GOAL_OF_PACKAGE, at_least, cuda_major_of, python_range
+from wizard.catalog.kept import LIBRARIES
 from wizard.catalog.model import Catalog
 from wizard.messages import Message, msg
 
@@ -13,7 +16,7 @@ INT8_FROM = "7.5"
 
 
 def stack_notes(stack: Stack, catalog: Catalog) -> list[Note]:
-    warnings = (*_torch_warnings(stack), *_addon_warnings(stack), *_jax_warnings(stack))
+    warnings = (*_torch_warnings(stack), *_addon_warnings(stack, catalog), *_jax_warnings(stack))
     return [note(text, "warning") for text in warnings] + list(map(note, _remarks(stack, catalog)))
 
 
@@ -26,7 +29,7 @@ def _torch_warnings(stack: Stack) -> Iterator[Message]:
         yield msg("advice.patch-unknown", torch=torch.patch.version, series=torch.series.series)
 
 
-def _addon_warnings(stack: Stack) -> Iterator[Message]:
+def _addon_warnings(stack: Stack, catalog: Catalog) -> Iterator[Message]:
     card, triton, quantiser = stack.target.card, stack.triton, stack.bitsandbytes
     if triton and card and not triton.supported:
         yield msg("advice.triton-unsupported", version=triton.version, card=card.name)
@@ -38,6 +41,8 @@ def _addon_warnings(stack: Stack) -> Iterator[Message]:
         yield msg("advice.bitsandbytes-needs-gpu", version=quantiser.version)
     if quantiser and card and not at_least(card.capability, INT8_FROM):
         yield msg("advice.no-int8", card=card.name)
+    if quantiser and not finetuning_set(stack, catalog):
+        yield msg("advice.no-finetuning-set")
 
 
 def _jax_warnings(stack: Stack) -> Iterator[Message]:
@@ -53,9 +58,10 @@ def _jax_warnings(stack: Stack) -> Iterator[Message]:
 
 
 def _left_to_the_resolver(stack: Stack, catalog: Catalog) -> Iterator[Message]:
-    known = {"numpy", *GOAL_OF_PACKAGE, *catalog.finetuning[-1].packages}
+    known = {*GOAL_OF_PACKAGE, *catalog.finetuning[-1].packages}
     for name, pin in stack.wish.pins.items():
-        if name not in known and cuda_major_of(name) is None:
+        is_known = name in known or (name in LIBRARIES and releases_of(name, pin))
+        if not is_known and cuda_major_of(name) is None:
             yield msg("advice.pin-left-to-uv", name=name, version=pin)
 
 

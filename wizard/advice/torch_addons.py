@@ -90,6 +90,9 @@ def check_bitsandbytes(
         raise NoFit(msg("why.needs-torch", what=what, needed=row.lowest_torch, torch=torch.version))
     if not (target.card and torch.cuda):
         return
+    if row.linux_only_binaries and target.system == "windows":
+        others = tuple(each for each in row.binaries if each not in row.linux_only_binaries)
+        row = msgspec.structs.replace(row, binaries=others)
     binary = binary_for(row, torch.cuda)
     floors = (floor for since, floor in row.raised_capability if at_least(binary, since))
     if binary is None or not all(at_least(target.card.capability, floor) for floor in floors):
@@ -104,6 +107,12 @@ def require_triton_card(target: Target, catalog: Catalog) -> None:
     if target.card:
         lowest = min((row.runs_from for row in catalog.triton), key=numbers)
         _require_capability(target.card, lowest)
+
+
+def require_post_release(wish: Wish) -> None:
+    """triton-windows publishes nothing else, so 3.2.0 is not a short way to say 3.2.0.post21."""
+    if (pin := wish.pins.get("triton-windows")) and not release(pin).is_postrelease:
+        raise NoFit(msg("why.no-such-build", what=subject("triton-windows", wish)))
 
 
 def _require_capability(card: Card, needed: str) -> None:

@@ -4,10 +4,21 @@ from collections.abc import Iterator
 
 import msgspec
 
-from wizard.advice.options import cudnn_runs_on, fit_to_target
+from wizard.advice.libraries import releases_of
+from wizard.advice.options import cudnn_runs_on, fit_to_card, fit_to_system
 from wizard.advice.target import Target
-from wizard.advice.wish import TORCH_INDEX, NoFit, Wish, narrow, python_range, release, subject
-from wizard.catalog.model import Catalog, TorchBuild, TorchPatch, TorchSeries
+from wizard.advice.wish import (
+    TORCH_INDEX,
+    NoFit,
+    Wish,
+    at_least,
+    dotted,
+    narrow,
+    python_range,
+    release,
+    subject,
+)
+from wizard.catalog.model import Catalog, System, TorchBuild, TorchPatch, TorchSeries
 from wizard.machine.versions import numbers
 from wizard.messages import msg
 
@@ -33,6 +44,9 @@ class TorchOption(msgspec.Struct, frozen=True):
     def version(self) -> str:
         return self.spelled(self.patch.version)
 
+    def numpy_below(self, system: System) -> str | None:
+        return (system == "windows" and self.patch.windows_numpy_below) or self.series.numpy_below
+
 
 def patches_of(series: TorchSeries, wish: Wish) -> list[TorchPatch]:
     """Newest first. A patch release that came after the catalogue has its series' facts."""
@@ -51,7 +65,8 @@ def torch_options(target: Target, wish: Wish, catalog: Catalog) -> list[TorchOpt
     pairs = [(row, patch) for row in reversed(catalog.torch) for patch in patches_of(row, wish)]
     for name in COMPANIONS:
         pairs = _with_companion(pairs, name, wish)
-    options = [option for pair in pairs for option in _builds(*pair, target, wish)]
+    variant = wish.torch_variant
+    options = [option for pair in pairs for option in _builds(*pair, target, wish, variant)]
     if not options:
         raise NoFit(msg("why.no-such-build", what=what))
     if card := target.card:
@@ -60,13 +75,12 @@ def torch_options(target: Target, wish: Wish, catalog: Catalog) -> list[TorchOpt
             lambda option: _cudnn_fits(option, wish),
             lambda _: msg("why.other-cudnn", what=what),
         )
-    options = fit_to_target("torch", options, target, wish, catalog)
-    if card:
         options = narrow(
-            options,
+            fit_to_card("torch", options, card, wish),
             lambda each: each.build and cudnn_runs_on(each.build.cudnn, card.capability, catalog),
             lambda _: msg("why.cudnn-dropped-card", what=what, card=card.name),
         )
+    options = fit_to_system("torch", options, target, wish, catalog)
     return narrow(
         options,
         lambda option: _is_obtainable(option, target, wish),
@@ -79,29 +93,39 @@ def _with_companion(
 ) -> list[tuple[TorchSeries, TorchPatch]]:
     if name not in wish.pins:
         return pairs
-    return narrow(
-        pairs,
-        lambda pair: wish.allows(name, getattr(pair[1], name) or wish.pins[name]),
-        lambda _: msg("why.companion", companion=subject(name, wish), what=subject("torch", wish)),
-    )
+    pin, needs = wish.pins[name], releases_of(name, wish.pins[name])
+    made_for = [pair for pair in pairs if wish.allows(name, getattr(pair[1], name) or pin)]
+    if not made_for and needs and needs.lowest_torch:
+        made_for = [
+            (series, msgspec.structs.replace(patch, **{name: dotted(pin)}))
+            for series, patch in pairs
+            if at_least(series.series, needs.lowest_torch)
+        ]
+    if not made_for or wish.local(name) not in ("", wish.torch_variant):
+        raise NoFit(
+            msg("why.companion", companion=subject(name, wish), what=subject("torch", wish))
+        )
+    return made_for
 
 
 def _builds(
-    series: TorchSeries, patch: TorchPatch, target: Target, wish: Wish
+    series: TorchSeries, patch: TorchPatch, target: Target, wish: Wish, asked: str
 ) -> Iterator[TorchOption]:
     linux = target.system == "linux"
     wants_companion = any(name in wish.pins for name in COMPANIONS)
     # torch's own wider range costs the companions, so it is used only when asked for.
     wider = linux and wish.python and not wants_companion and series.linux_python
     pythons = python_range(*(wider or series.python))
-    asked = next(filter(None, map(wish.local, ("torch", *COMPANIONS))), None)
     if not target.card:
+        is_built = not asked.startswith("cu") or any(it.variant == asked for it in series.builds)
+        if asked and (target.system == "macos" or not is_built):
+            return
         # PyPI's Linux build runs on the CPU too, but brings gigabytes of CUDA with it.
         for variant in [asked] if asked else ["cpu", ""] if linux else [""]:
             yield TorchOption(series, patch, None, variant, pythons, series.glibc)
         return
     for build in sorted(series.builds, key=lambda row: (row.on_pypi, numbers(row.cuda)))[::-1]:
-        if asked in (None, build.variant):
+        if asked in ("", build.variant):
             variant = "" if build.on_pypi and linux and not asked else build.variant
             glibc, architectures = (
                 build.glibc or series.glibc,

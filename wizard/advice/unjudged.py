@@ -1,14 +1,25 @@
 """Pins that the catalogue does not know. They are kept, and the checks have the last word."""
 
+import contextlib
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from wizard.advice.card import Card, has_code_for
-from wizard.advice.solver import PREFERRED_PYTHON, Stack
+from wizard.advice.libraries import kept_pythons, scientific_pairs
+from wizard.advice.solver import PREFERRED_PYTHON, Stack, choose_python, solve
 from wizard.advice.target import Target
-from wizard.advice.wish import GOAL_OF_PACKAGE, TORCH_INDEX, NoFit, Wish, release, subject
-from wizard.catalog.model import Catalog, TorchSeries
+from wizard.advice.wish import (
+    GOAL_OF_PACKAGE,
+    TORCH_INDEX,
+    NoFit,
+    Wish,
+    at_least,
+    python_range,
+    release,
+    subject,
+)
+from wizard.catalog.model import Catalog, PythonRange, TorchSeries
 from wizard.machine.versions import numbers
 from wizard.messages import Message, msg
 
@@ -50,15 +61,53 @@ def unjudged_stack(
     name = names[0]
     is_older = release(wish.pins[name]) < min(map(release, known_versions(name, catalog)))
     is_newer = release(wish.pins[name]) > max(map(release, known_versions(name, catalog)))
-    python = wish.python or (catalog.torch[0].python[0] if is_older else PREFERRED_PYTHON)
-    edge = 0 if is_older else -1
+    edge, is_jax = 0 if is_older else -1, GOAL_OF_PACKAGE[name] == "jax"
+    row = (catalog.jax if is_jax else catalog.torch)[edge]
     if target.card and (is_older or is_newer):
-        rows = catalog.jax if GOAL_OF_PACKAGE[name] == "jax" else catalog.torch
-        built = [capability for build in rows[edge].builds for capability in build.architectures]
+        built = [capability for build in row.builds for capability in build.architectures]
         _require_hope(subject(name, wish), target.card, built, is_older=is_older)
+    if "jax" in names and not is_older:
+        with contextlib.suppress(NoFit):
+            return _like_the_jax_before(target, wish, catalog)
+    pythons = kept_pythons(target, wish)
+    if is_older:
+        stack = _older_stack(target, wish, subject(name, wish), pythons, row.python, catalog)
+    else:
+        python = choose_python(pythons & {PREFERRED_PYTHON} or pythons, target)
+        stack = Stack(target=target, wish=wish, python=python)
     if target.card and target.system == "windows" and name == "torch" and not wish.local(name):
-        return _on_windows(target, wish, python, catalog.torch[edge])
-    return Stack(target=target, wish=wish, python=python)
+        return _on_windows(stack, catalog.torch[edge])
+    return stack
+
+
+def _like_the_jax_before(target: Target, wish: Wish, catalog: Catalog) -> Stack:
+    """Without its neighbour's extra and cuDNN, an unknown JAX would be a CPU build."""
+    pin = wish.pins["jax"]
+    earlier = (each for each in known_versions("jax", catalog) if release(each) < release(pin))
+    others = {name: it for name, it in wish.pins.items() if name not in GOAL_OF_PACKAGE}
+    stack = solve(target, replace(wish, pins=others | {"jax": max(earlier, key=release)}), catalog)
+    assert stack.jax
+    _, plus, local = stack.jax.jaxlib.partition("+")
+    jaxlib = f"{wish.pins.get('jaxlib', pin).partition('+')[0]}{plus}{local}"
+    jax = replace(stack.jax, version=pin, jaxlib=jaxlib if stack.jax.from_storage else "")
+    return replace(stack, wish=wish, jax=jax)
+
+
+def _older_stack(
+    target: Target,
+    wish: Wish,
+    what: Message,
+    pythons: frozenset[str],
+    oldest_known: PythonRange,
+    catalog: Catalog,
+) -> Stack:
+    """Earlier releases never have a newer Python than the oldest known one, nor NumPy 2."""
+    python = min(pythons, key=numbers)
+    if not at_least(oldest_known[1], python):
+        raise NoFit(msg("why.predates-python", what=what, python=python))
+    pairs = (it for it in scientific_pairs(target, wish, catalog) if not at_least(it.numpy, "2"))
+    pair = next((it for it in pairs if python in python_range(*it.python)), None)
+    return Stack(target=target, wish=wish, python=python, scientific=pair)
 
 
 def _require_hope(what: Message, card: Card, built: list[str], *, is_older: bool) -> None:
@@ -71,11 +120,12 @@ def _require_hope(what: Message, card: Card, built: list[str], *, is_older: bool
         raise NoFit(msg("why.outlives-card", what=what, card=card.name))
 
 
-def _on_windows(target: Target, wish: Wish, python: str, nearest: TorchSeries) -> Stack:
+def _on_windows(stack: Stack, nearest: TorchSeries) -> Stack:
     """PyPI's Windows wheel is a CPU build, so the nearest known release's variants are tried."""
+    wish = stack.wish
     for build in nearest.builds:
         pin = f"{wish.pins['torch']}+{build.variant}"
         if wish.listings.get(f"torch=={pin}", wish.listings.get(TORCH_INDEX, True)):
             spelled = replace(wish, pins={**wish.pins, "torch": pin})
-            return Stack(target=target, wish=spelled, python=python)
-    return Stack(target=replace(target, card=None), wish=wish, python=python)
+            return replace(stack, wish=spelled)
+    return replace(stack, target=replace(stack.target, card=None))

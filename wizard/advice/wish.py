@@ -75,10 +75,21 @@ class Wish(msgspec.Struct, frozen=True, kw_only=True):
     def local(self, name: str) -> str:
         return self.pins.get(name, "").partition("+")[2]
 
+    @property
+    def torch_variant(self) -> str:
+        """A "+cu126" or "+cpu" on torch or on a companion speaks for all three."""
+        return self.local("torch") or self.local("torchvision") or self.local("torchaudio")
+
 
 @cache
 def release(version: str) -> Version:
     return Version(version.partition("+")[0])
+
+
+@cache
+def dotted(version: str) -> str:
+    """Its numbers alone, for comparing with the catalogue's limits."""
+    return ".".join(map(str, release(version).release))
 
 
 @cache

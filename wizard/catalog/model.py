@@ -83,6 +83,7 @@ class TorchPatch(Strict, frozen=True):
     torchvision: Release
     torchaudio: Release
     triton: Release | None = None
+    windows_numpy_below: Dotted | None = None
 
 
 class TorchSeries(Row, frozen=True, kw_only=True):
@@ -117,6 +118,7 @@ class Bitsandbytes(Row, frozen=True, kw_only=True):
     versions: Annotated[tuple[Release, ...], msgspec.Meta(min_length=1)]
     windows: bool
     binaries: tuple[MajorMinor, ...]
+    linux_only_binaries: tuple[MajorMinor, ...] = ()
     nearest_binary: bool = False
     lowest_capability: MajorMinor
     # (CUDA, lowest capability of the binaries from that CUDA up)
