@@ -61,3 +61,8 @@ def test_the_command_answers_both_questions(wizard_cli):
     assert "Last driver branch: 580" in wizard_cli("needs", "--card", "6.1").stdout
     by_name = wizard_cli("needs", "--card", "GTX 1060")
     assert (by_name.returncode, "PCI id" in by_name.stderr) == (2, True)
+
+
+def test_a_binary_that_only_linux_has_shows_no_windows_driver():
+    builds = release_needs("bitsandbytes", "0.43.1", shipped_catalog()).builds
+    assert [each.build for each in builds if each.windows_driver is None] == ["cuda124"]

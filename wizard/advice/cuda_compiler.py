@@ -6,6 +6,7 @@ from wizard.advice.card import Card
 from wizard.advice.plan import Environment, Note, PlannedStep, note
 from wizard.advice.request import Request
 from wizard.advice.target import Part, Target
+from wizard.advice.wish import at_least, driver_floor
 from wizard.catalog.conda import Nvcc, load_conda_catalog
 from wizard.catalog.model import Catalog
 from wizard.machine.model import Machine
@@ -59,7 +60,9 @@ def choose_nvcc(target: Target, catalog: Catalog, framework_cuda: str | None) ->
     """The nearest to the framework's CUDA; else the newest whose PTX the driver can also run."""
     rows = [row for row in load_conda_catalog().nvcc if _serves(row, target.card)]
     if target.card:
-        rows = [row for row in rows if _driver_reaches(target, _floor(row, target, catalog))]
+        rows = [
+            it for it in rows if at_least(target.driver, driver_floor(it.version, target, catalog))
+        ]
     if framework_cuda:
         rows = [row for row in rows if major(row.version) == major(framework_cuda)]
     rows = [row for row in rows if row.evidence != "unconfirmed"] or rows
@@ -79,17 +82,9 @@ def _serves(nvcc: Nvcc, card: Card | None) -> bool:
     return numbers(first) <= numbers(nvcc.version) <= numbers(last)
 
 
-def _floor(nvcc: Nvcc, target: Target, catalog: Catalog) -> str:
-    return catalog.toolkit(nvcc.version).floor.on(target.driver_system)
-
-
-def _driver_reaches(target: Target, version: str) -> bool:
-    return numbers(target.driver) >= numbers(version)
-
-
 def _runs_ptx(nvcc: Nvcc, target: Target, catalog: Catalog) -> bool:
     released_with = catalog.toolkit(nvcc.version).released_with
-    return _driver_reaches(target, released_with.on(target.driver_system))
+    return at_least(target.driver, released_with.on(target.driver_system))
 
 
 def _groups(nvcc: Nvcc, target: Target, environment: Environment) -> list[str]:
@@ -108,8 +103,8 @@ def _why_none(target: Target, catalog: Catalog) -> Message:
     if card and card.generation and not serving:
         last = card.generation.last_cuda or ""
         return msg("cuda.nvcc-card-too-old", card=card.name, cuda=last)
-    floor = _floor(serving[0], target, catalog)
-    if card and not _driver_reaches(target, floor):
+    floor = driver_floor(serving[0].version, target, catalog)
+    if card and not at_least(target.driver, floor):
         return msg("cuda.nvcc-driver-too-old", driver=target.driver, minimum=floor)
     return msg("cuda.nvcc-no-match")
 

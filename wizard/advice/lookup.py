@@ -14,7 +14,7 @@ from wizard.advice.wish import NoFit, Wish, at_least, release
 from wizard.catalog.model import Catalog, Evidence, Generation, Row
 from wizard.errors import BadInput
 from wizard.machine.model import Gpu
-from wizard.machine.versions import major, numbers
+from wizard.machine.versions import major
 from wizard.messages import Message, listed, msg
 
 Package = Literal["torch", "jax", "bitsandbytes"]
@@ -222,18 +222,15 @@ def _bitsandbytes(version: str, catalog: Catalog) -> ReleaseNeeds:
     row = next(row for row in catalog.bitsandbytes if version in row.versions)
     builds = []
     for cuda in row.binaries:
-        raised = (floor for since, floor in row.raised_capability if at_least(cuda, since))
-        lowest = max((row.lowest_capability, *raised), key=numbers)
+        lowest = row.capability_of(cuda)
         cards = [
             each
             for each in catalog.generations
             if at_least(each.capability, lowest) and at_least(cuda, each.first_cuda or "0")
         ]
-        builds.append(
-            _build(
-                f"cuda{cuda.replace('.', '')}", cuda, None, cards, row, catalog, windows=row.windows
-            )
-        )
+        name = f"cuda{cuda.replace('.', '')}"
+        windows = row.windows and cuda not in row.linux_only_binaries
+        builds.append(_build(name, cuda, None, cards, row, catalog, windows=windows))
     choice = "lookup.nearest-binary" if row.nearest_binary else "lookup.exact-binary"
     return ReleaseNeeds(
         package="bitsandbytes",

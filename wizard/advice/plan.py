@@ -1,6 +1,6 @@
 """The Plan: a verdict, exact pins with their reasons, and the steps that get there."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import msgspec
@@ -71,6 +71,21 @@ def goals_in(environments: Iterable[Environment], on: Device | None = None) -> s
     return {goal for each in environments if on in (None, each.device) for goal in each.goals}
 
 
+class MeetsGoals:
+    """The goals that a plan's or a route's environments meet."""
+
+    __slots__ = ()
+    environments: Sequence[Environment]
+
+    @property
+    def met(self) -> set[Goal]:
+        return goals_in(self.environments)
+
+    @property
+    def on_gpu(self) -> set[Goal]:
+        return goals_in(self.environments, on="gpu")
+
+
 class PlannedStep(msgspec.Struct, frozen=True, kw_only=True):
     """`kind` names the module in wizard.steps. `seconds` weighs the progress bar."""
 
@@ -87,7 +102,7 @@ class PlannedStep(msgspec.Struct, frozen=True, kw_only=True):
     replans: bool = False
 
 
-class Plan(msgspec.Struct, frozen=True, kw_only=True):
+class Plan(msgspec.Struct, MeetsGoals, frozen=True, kw_only=True):
     """`gpu` is the NVIDIA card served. `alternative` is the nearest request that would work."""
 
     format: Literal[1] = 1

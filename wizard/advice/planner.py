@@ -26,7 +26,7 @@ from wizard.advice.machine_notes import (
     shared_driver_notes,
     why_no_gpu,
 )
-from wizard.advice.plan import DriverAdvice, Note, Plan, Verdict, goals_in, note
+from wizard.advice.plan import DriverAdvice, Note, Plan, Verdict, note
 from wizard.advice.request import Request, goal_names, in_order
 from wizard.advice.route import Route, Situation, find_route
 from wizard.advice.steps import manual_driver_step, preflight_steps
@@ -70,6 +70,7 @@ class _Planner:
     ) -> None:
         self.machine, self.asked, self.catalog = machine, request, catalog
         self.request = with_pinned_goals(request)
+        self.wanted = set(request.goals) - {"wsl"}
         self.card = choose_card(machine, catalog, request.gpu)
         self.why_not = why_no_gpu(machine, request, self.card, catalog)
         may_use_gpu = supports_cuda(machine) and not request.cpu
@@ -99,11 +100,10 @@ class _Planner:
         if self.needs_naming:
             return self._assemble(Route(), "install")
         best = self._best_route()
-        asked = set(self.asked.goals) - {"wsl"}
-        if asked and not best.met & asked and (best.on_gpu or not best.environments):
+        if self.wanted and not best.met & self.wanted and (best.on_gpu or not best.environments):
             raise best.nothing_met()
         card = self.situation.card
-        if not (card and (best.on_gpu or (not asked and not self.why_not))):
+        if not (card and (best.on_gpu or (not self.wanted and not self.why_not))):
             return self._assemble(best, None)
         if fault := driver_fault(self.machine, card, self.catalog):
             return self._assemble(best, fault)
@@ -208,13 +208,13 @@ class _Planner:
         )
 
     def _summary(self, verdict: Verdict, route: Route) -> Message:
-        if verdict == "cpu" and set(self.asked.goals) - route.met - {"wsl"}:
+        if verdict == "cpu" and self.wanted - route.met:
             return msg("verdict.cpu-partly")
         if verdict != "gpu" or self.card is None:
             return msg(f"verdict.{verdict}")
         if any(note.id == "pin-not-judged" for note in route.notes):
             return msg("verdict.gpu-unjudged", card=self.card.name)
-        partly = set(self.asked.goals) - route.on_gpu - {"wsl"}
+        partly = self.wanted - route.on_gpu
         return msg("verdict.gpu-partly" if partly else "verdict.gpu", card=self.card.name)
 
     def _attempt_other(self, request: Request) -> Plan:
@@ -222,13 +222,13 @@ class _Planner:
 
     def _left_for_the_cpu(self, plan: Plan) -> Iterator[Note]:
         """A goal that this card rules out may still run without it, though Triton never does."""
-        missing = set(self.asked.goals) - goals_in(plan.environments) - {"wsl", "triton"}
+        missing = self.wanted - plan.met - {"triton"}
         if not (missing and self.situation.card):
             return
         from wizard.advice.refusal import on_cpu
 
         other = on_cpu(self.asked, self._attempt_other)
-        if other and (gained := missing & goals_in(other.environments)):
+        if other and (gained := missing & other.met):
             yield note(msg("advice.goal-fits-cpu", goals=goal_names(in_order(gained))))
 
     def _refusal(self, failure: NoFit) -> Plan:

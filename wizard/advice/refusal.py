@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from wizard.advice import chain, nearest
 from wizard.advice.card import known_cards
-from wizard.advice.plan import Note, Plan, goals_in, note
+from wizard.advice.plan import Note, Plan, note
 from wizard.advice.request import Goal, Request, goal_names, in_order
 from wizard.advice.route import Route, Situation, find_route
 from wizard.advice.wish import NoFit, NothingMet, NoWsl
@@ -109,7 +109,7 @@ class Refusal:
             return self._offer(replace(request, goals=goals), *changes) if goals else None
         except NoFit:
             return None
-        met = goals_in(plan.environments)
+        met = plan.met
         if met & self.goals or not self.goals:
             return Offer(request, plan, changes)
         if not met & set(request.goals):
@@ -118,11 +118,11 @@ class Refusal:
 
     def _on_gpu(self, request: Request, change: Message) -> Offer | None:
         offer = self._offer(request, change)
-        return offer if offer and goals_in(offer.plan.environments, "gpu") & self.goals else None
+        return offer if offer and offer.plan.on_gpu & self.goals else None
 
     def _on_cpu(self, request: Request, *changes: str | Message) -> Offer | None:
         plan = on_cpu(request, self.attempt)
-        if plan is None or (self.goals and not goals_in(plan.environments) & self.goals):
+        if plan is None or (self.goals and not plan.met & self.goals):
             return None
         return Offer(replace(request, cpu=True), plan, (*changes, msg("advice.use-cpu")))
 

@@ -9,7 +9,7 @@ from wizard.advice.cuda_compiler import plan_compiler
 from wizard.advice.driver import driver_system
 from wizard.advice.layout import TORCH_GOALS, lay_out
 from wizard.advice.pins import environment_of
-from wizard.advice.plan import Environment, Note, PlannedStep, goals_in
+from wizard.advice.plan import Environment, MeetsGoals, Note, PlannedStep
 from wizard.advice.request import Goal, Host, Request
 from wizard.advice.solver import Stack, bare_stack
 from wizard.advice.stack_notes import stack_notes
@@ -37,21 +37,13 @@ class Situation(msgspec.Struct, frozen=True):
     listings: Mapping[str, bool]
 
 
-class Route(msgspec.Struct):
+class Route(msgspec.Struct, MeetsGoals):
     """`steps` are those of native environments. `floors` are the drivers that the parts need."""
 
     environments: list[Environment] = []
     steps: list[PlannedStep] = []
     notes: list[Note] = []
     floors: list[str] = []
-
-    @property
-    def met(self) -> set[Goal]:
-        return goals_in(self.environments)
-
-    @property
-    def on_gpu(self) -> set[Goal]:
-        return goals_in(self.environments, on="gpu")
 
     @property
     def driver_floor(self) -> str:

@@ -5,10 +5,10 @@ import re
 from wizard.advice.plan import Environment, Note, PlannedStep, note
 from wizard.advice.request import Request
 from wizard.advice.target import Part, Target
+from wizard.advice.wish import at_least
 from wizard.catalog.conda import load_conda_catalog
 from wizard.catalog.model import Catalog
 from wizard.machine.model import Machine
-from wizard.machine.versions import numbers
 from wizard.messages import msg
 
 NAME = "stan"
@@ -62,7 +62,7 @@ def _route(target: Target, catalog: Catalog) -> tuple[bool, tuple[Note, ...]]:
     notes = [note(msg("stan.stan-slow-first-build")), note(msg("stan.stan-small-models-lose"))]
     if target.system != target.driver_system:
         floor = wsl_driver_floor(catalog)
-        if numbers(target.driver) < numbers(floor):
+        if not at_least(target.driver, floor):
             too_old = msg("stan.stan-wsl-driver-too-old", driver=target.driver, minimum=floor)
             return False, (note(too_old, "warning"),)
         notes.insert(0, note(msg("stan.stan-wsl-experimental"), "warning"))

@@ -94,8 +94,7 @@ def check_bitsandbytes(
         others = tuple(each for each in row.binaries if each not in row.linux_only_binaries)
         row = msgspec.structs.replace(row, binaries=others)
     binary = binary_for(row, torch.cuda)
-    floors = (floor for since, floor in row.raised_capability if at_least(binary, since))
-    if binary is None or not all(at_least(target.card.capability, floor) for floor in floors):
+    if binary is None or not at_least(target.card.capability, row.capability_of(binary)):
         binaries = listed(row.binaries)
         raise NoFit(
             msg("why.no-binary", what=what, binaries=binaries, torch=torch.version, cuda=torch.cuda)

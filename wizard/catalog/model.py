@@ -130,6 +130,11 @@ class Bitsandbytes(Row, frozen=True, kw_only=True):
     four_bit: bool = True
     on_cpu: bool = False
 
+    def capability_of(self, binary: str) -> str:
+        """The lowest that this CUDA's binary has code for."""
+        raised = (it for since, it in self.raised_capability if numbers(binary) >= numbers(since))
+        return max((self.lowest_capability, *raised), key=numbers)
+
 
 class Finetuning(Row, frozen=True, kw_only=True):
     """A set of transformers, peft and accelerate that belong together."""
