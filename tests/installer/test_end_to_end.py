@@ -104,11 +104,11 @@ def test_an_environment_outlives_install_upgrade_and_uninstall(own_wine, build, 
 
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
-def test_the_release_build_sets_up_lora_from_the_real_wheels(own_wine, build):
+def test_the_release_build_sets_up_lora_and_jax_from_the_real_wheels(own_wine, build):
     app, installer_exe = Installed(own_wine), build()
     assert installer_exe.stat().st_size <= LARGEST_BYTES
     assert app.install(installer_exe) == 0
-    installed = app.cli("install", "--goal", "lora", "--cpu", "--yes", "--json", timeout=3000)
-    checks = checks_of(installed)
-    assert any("lora" in name for name in checks)
+    words = ("install", "--goal", "lora,jax", "--host", "native", "--cpu", "--yes", "--json")
+    checks = checks_of(app.cli(*words, timeout=3000))
+    assert any("lora" in name for name in checks) and "jax" in checks
     assert set(checks.values()) == {("passed", "cpu")}, checks

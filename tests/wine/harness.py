@@ -114,7 +114,8 @@ class Wine:
             "WINEPREFIX": str(self.prefix),
             "WINEDEBUG": "-all",
             "WINEDLLOVERRIDES": "mscoree,mshtml,wbemprox,winedbg.exe,winemenubuilder.exe=;"
-            "ucrtbase=n,b",
+            # jaxlib corrupts the heap over Wine's own C++ runtime.
+            "ucrtbase,msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1=n,b",
             "KMP_AFFINITY": "disabled",
             "DISPLAY": self.display,
             "USER": USER,

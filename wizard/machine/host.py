@@ -19,7 +19,6 @@ def normal_arch(arch: str) -> str:
 
 def operating_system() -> OperatingSystem:
     if sys.platform == "win32":
-        # platform.uname() would ask WMI, which can hang.
         version = sys.getwindowsversion()
         return OperatingSystem(
             "windows",

@@ -30,6 +30,8 @@ def main() -> None:
         channel.flush()
 
     faulthandler.enable()
+    # On a busy Windows, Python 3.12 can crash where `platform` asks WMI (CPython's gh-130727).
+    sys.modules["_wmi"] = None  # type: ignore[assignment]
     package = sys.modules[PACKAGE] = types.ModuleType(PACKAGE)
     package.__path__ = [os.path.dirname(__file__)]  # noqa: PTH120
     try:
