@@ -110,6 +110,7 @@ def test_real_jax_inside_reaches_the_window(real_wsl, open_wizard):  # noqa: F81
     assert "pass:word" not in str(real_wsl.calls)
     assert not list(root.folder.glob(f"home/*/{STATE}/core/lib/*/*/PySide6"))
 
+    user = open_wizard()
     user.click("My environments")
     user.click("Remove")
     user.sees(f"deletes the environment in Ubuntu-24.04: /home/student/{STATE}/envs/jax")

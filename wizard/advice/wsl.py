@@ -6,7 +6,7 @@ import msgspec
 
 from wizard.advice.card import Card
 from wizard.advice.plan import Note, note
-from wizard.advice.request import GOALS, Goal, Request, goal_names
+from wizard.advice.request import Goal, Request, goal_names, in_order
 from wizard.machine.model import Machine
 from wizard.messages import Message, msg
 
@@ -61,7 +61,7 @@ def host_notes(hosts: Hosts, request: Request) -> Iterator[Note]:
 
 
 def _names(goals: set[Goal]) -> list[str | Message]:
-    return goal_names(goal for goal in GOALS if goal in goals)
+    return goal_names(in_order(goals))
 
 
 def _obstacles(machine: Machine, request: Request, card: Card | None) -> Iterator[Message]:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from wizard import events
 from wizard.advice.plan import Plan, goals_in
-from wizard.advice.request import GOALS, Request
+from wizard.advice.request import Request, in_order
 from wizard.advice.wish import GOAL_OF_PACKAGE
 from wizard.messages import msg
 from wizard.steps.wsl_base import WslStep
@@ -22,7 +22,7 @@ def job_for(request: Request, plan: Plan) -> Job:
     met, on_gpu = goals_in(environments), goals_in(environments, on="gpu")
     inner = replace(
         request,
-        goals=tuple(goal for goal in GOALS if goal in met),
+        goals=in_order(met),
         keep={n: pin for n, pin in request.keep.items() if GOAL_OF_PACKAGE.get(n) in (None, *met)},
         cpu=not on_gpu,
         host=None,
@@ -30,7 +30,7 @@ def job_for(request: Request, plan: Plan) -> Job:
         wsl_distro=None,
         wsl_location=None,
     )
-    return Job("install", inner, tuple(goal for goal in GOALS if goal in on_gpu))
+    return Job("install", inner, in_order(on_gpu))
 
 
 class WslInstall(WslStep):
