@@ -165,3 +165,11 @@ def test_any_version_that_parses_is_kept_or_blamed(name, version):
         assert name in render(result.notes[0].text)
     else:
         assert result.environments[0].packages[name] == version
+
+
+@pytest.mark.parametrize(
+    ("pin", "is_said"),
+    [("transformers==4.10.0", True), ("numpy==3.0", True), ("scipy==1.10.1", False)],
+)
+def test_a_release_outside_the_rows_is_said_to_be_unjudged(pin, is_said):
+    assert ("pin-left-to-uv" in note_ids(plan(RTX, "torch", pin))) is is_said

@@ -1,15 +1,15 @@
 """Which card a plan serves, and what it is."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 import msgspec
 
 from wizard.advice.plan import Device
-from wizard.catalog.model import Catalog, Generation
+from wizard.catalog.model import Catalog, Generation, System
 from wizard.errors import BadInput
 from wizard.machine.model import Gpu, Machine
-from wizard.machine.versions import is_past_branch, numbers
+from wizard.machine.versions import is_past_branch, major, numbers
 from wizard.messages import msg
 
 
@@ -69,12 +69,43 @@ def is_served(card: Card, catalog: Catalog) -> bool:
     return any(has_code_for(build.architectures, card.capability) for build in builds)
 
 
+def card_floor(card: Card, system: System, catalog: Catalog) -> str:
+    """The first driver branch that knows the card: the one released with its first CUDA."""
+    first_cuda = card.generation.first_cuda if card.generation else None
+    rows = [row for row in catalog.toolkits if row.version == first_cuda]
+    return str(major(rows[0].released_with.on(system))) if rows else "0"
+
+
+def offered_cards(machine: Machine, catalog: Catalog) -> list[Card]:
+    """Without those that a container, a scheduler or a virtual machine keeps from us.
+
+    Linux shows them on the bus, but a driver that works, and knows their kind, does not list them.
+    """
+    cards, gpus, driver = known_cards(machine, catalog), machine.nvidia_gpus, machine.driver
+    if not (driver and machine.os.name == "linux" and any(it.compute_capability for it in gpus)):
+        return cards
+    return [
+        card
+        for card in cards
+        if gpus[card.index].compute_capability
+        or is_past_branch(driver, card.last_branch)
+        or numbers(driver) < numbers(card_floor(card, "linux", catalog))
+    ]
+
+
+def card_in_use(machine: Machine, catalog: Catalog, variables: Mapping[str, str]) -> Card | None:
+    """The first card that a program with these variables sees, where its number tells which."""
+    first = variables.get("CUDA_VISIBLE_DEVICES", "").partition(",")[0].strip()
+    is_known = variables.get("CUDA_DEVICE_ORDER") == "PCI_BUS_ID"
+    named = (it for it in known_cards(machine, catalog) if is_known and str(it.index) == first)
+    return next(named, None) or choose_card(machine, catalog)
+
+
 def choose_card(machine: Machine, catalog: Catalog, index: int | None = None) -> Card | None:
     """The card that the user chose, else the newest that some build serves."""
-    cards = known_cards(machine, catalog)
     if index is None:
         return max(
-            cards,
+            offered_cards(machine, catalog),
             key=lambda card: (
                 is_served(card, catalog),
                 numbers(card.capability),
@@ -84,7 +115,7 @@ def choose_card(machine: Machine, catalog: Catalog, index: int | None = None) ->
         )
     if not 0 <= index < len(machine.nvidia_gpus):
         raise BadInput(msg("request.no-such-gpu", number=index, count=len(machine.nvidia_gpus)))
-    return next((card for card in cards if card.index == index), None)
+    return next((card for card in known_cards(machine, catalog) if card.index == index), None)
 
 
 def supports_cuda(machine: Machine) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from wizard.advice.card import Card, is_served, known_cards
+from wizard.advice.card import Card, card_floor, is_served, known_cards
 from wizard.advice.plan import DriverAdvice, Note, note
 from wizard.advice.wish import at_least
 from wizard.catalog.model import Catalog, DriverCommands, System
@@ -17,13 +17,6 @@ OPEN_MODULES_FROM = "10.0"
 
 def driver_system(machine: Machine) -> System:
     return "linux" if machine.os.name == "linux" else "windows"
-
-
-def card_floor(card: Card, system: System, catalog: Catalog) -> str:
-    """The first driver branch that knows the card: the one released with its first CUDA."""
-    first_cuda = card.generation.first_cuda if card.generation else None
-    rows = [row for row in catalog.toolkits if row.version == first_cuda]
-    return str(major(rows[0].released_with.on(system))) if rows else "0"
 
 
 def last_branch(machine: Machine, card: Card, catalog: Catalog) -> int | None:

@@ -5,8 +5,7 @@ from typing import Literal, get_args
 
 import msgspec
 
-from wizard.advice.card import Card, generation_of, has_code_for, is_served
-from wizard.advice.driver import card_floor
+from wizard.advice.card import Card, card_floor, generation_of, has_code_for, is_served
 from wizard.advice.solver import solve
 from wizard.advice.target import ANY_DRIVER, Target
 from wizard.advice.unjudged import known_versions

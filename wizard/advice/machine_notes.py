@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 
 from wizard.advice.card import Card, is_hidden_by_wsl, is_served, known_cards, supports_cuda
-from wizard.advice.plan import DriverAdvice, Note, note
+from wizard.advice.plan import DriverAdvice, Environment, Note, note
 from wizard.advice.request import Request
 from wizard.catalog.model import Catalog
 from wizard.machine.model import Machine
@@ -96,6 +96,14 @@ def disk_note(machine: Machine, disk_bytes: int) -> Iterator[Note]:
     if machine.free_disk_mib is not None and machine.free_disk_mib * 2**20 < disk_bytes:
         free = size(machine.free_disk_mib * 2**20)
         yield note(msg("advice.low-disk", needed=size(disk_bytes), free=free), "warning")
+
+
+def compiler_note(machine: Machine, environment: Environment) -> Iterator[Note]:
+    """Triton builds a little C on a GPU. The cuda goal brings a compiler of its own."""
+    is_needed = {"triton", "cuda"}.intersection(environment.goals) == {"triton"}
+    has_one = machine.compilers or "CC" in machine.variables or "compilers" in machine.unknown
+    if is_needed and environment.device == "gpu" and machine.os.name != "windows" and not has_one:
+        yield note(msg("advice.triton-needs-compiler"), "warning")
 
 
 def age_note(catalog: Catalog, today: datetime.date | None) -> Iterator[Note]:

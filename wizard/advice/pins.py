@@ -112,6 +112,9 @@ class _Writer:
         else:
             reason = msg("reason.torch-on-cpu" if self._is_heavy_on_cpu() else "reason.cpu-build")
         self._add("torch", torch.version, reason)
+        is_on_linux_gpu = card and self.stack.target.system == "linux"
+        if torch.series.eager_triton and is_on_linux_gpu and not self.stack.triton:
+            self.variables["TORCH_DISABLE_NATIVE_JIT"] = "1"
         if self.stack.python not in python_range(*torch.series.python):
             return
         doubtful = torch.build.unconfirmed if torch.build else COMPANIONS

@@ -8,16 +8,9 @@ from typing import Literal
 from msgspec.structs import replace
 
 from wizard.advice import chain
-from wizard.advice.card import choose_card, is_hidden_by_wsl, supports_cuda
+from wizard.advice.card import card_floor, choose_card, is_hidden_by_wsl, supports_cuda
 from wizard.advice.course_notes import course_notes
-from wizard.advice.driver import (
-    Fault,
-    card_floor,
-    driver_fault,
-    driver_notes,
-    driver_system,
-    last_branch,
-)
+from wizard.advice.driver import Fault, driver_fault, driver_notes, driver_system, last_branch
 from wizard.advice.layout import TORCH_GOALS
 from wizard.advice.machine_notes import (
     age_note,

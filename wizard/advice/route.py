@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 import msgspec
 
-from wizard.advice.card import Card, is_served
+from wizard.advice.card import Card, is_served, offered_cards
 from wizard.advice.cuda_compiler import plan_compiler
 from wizard.advice.driver import driver_system
 from wizard.advice.layout import TORCH_GOALS, lay_out
+from wizard.advice.machine_notes import compiler_note
 from wizard.advice.pins import environment_of
 from wizard.advice.plan import Environment, MeetsGoals, Note, PlannedStep
 from wizard.advice.request import Goal, Host, Request
@@ -127,6 +128,8 @@ def _add_host(route: Route, situation: Situation, any_card: Target, goals: set[G
                 continue
         route.environments.append(environment)
         route.notes += stack_notes(stack, catalog)
+        if any_card.host == "native":  # In WSL, the wizard installs one.
+            route.notes += compiler_note(machine, environment)
         route.floors += [stack.triton.driver] if stack.triton else []
         if environment.cuda and environment.device == "gpu":
             route.floors.append(driver_floor(environment.cuda, any_card, catalog))
@@ -166,7 +169,7 @@ def _stacks(
 def _with_request(environment: Environment, situation: Situation) -> Environment:
     """Adds a course's further packages, and hides the other cards where they differ."""
     variables, card = dict(environment.variables), situation.card
-    kinds = {gpu.compute_capability or gpu.pci_id for gpu in situation.machine.nvidia_gpus}
+    kinds = {each.capability for each in offered_cards(situation.machine, situation.catalog)}
     if (
         card
         and environment.device == "gpu"

@@ -60,7 +60,8 @@ def _jax_warnings(stack: Stack) -> Iterator[Message]:
 def _left_to_the_resolver(stack: Stack, catalog: Catalog) -> Iterator[Message]:
     known = {*GOAL_OF_PACKAGE, *catalog.finetuning[-1].packages}
     for name, pin in stack.wish.pins.items():
-        is_known = name in known or (name in LIBRARIES and releases_of(name, pin))
+        by_release = name in LIBRARIES and name not in GOAL_OF_PACKAGE
+        is_known = releases_of(name, pin) if by_release else name in known
         if not is_known and cuda_major_of(name) is None:
             yield msg("advice.pin-left-to-uv", name=name, version=pin)
 

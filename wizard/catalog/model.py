@@ -87,13 +87,17 @@ class TorchPatch(Strict, frozen=True):
 
 
 class TorchSeries(Row, frozen=True, kw_only=True):
-    """`python` is where the companions have wheels too; `linux_python` is torch's own reach."""
+    """`python` is where the companions have wheels too; `linux_python` is torch's own reach.
+
+    With `eager_triton`, ordinary operations on Linux fail where Triton cannot build.
+    """
 
     series: MajorMinor
     python: PythonRange
     linux_python: PythonRange | None = None
     glibc: Dotted
     numpy_below: Dotted | None = None
+    eager_triton: bool = False
     patches: Annotated[tuple[TorchPatch, ...], msgspec.Meta(min_length=1)]
     builds: Annotated[tuple[TorchBuild, ...], msgspec.Meta(min_length=1)]
 
