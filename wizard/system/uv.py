@@ -2,7 +2,6 @@
 
 import os
 import threading
-import urllib.request
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from wizard.locations import state_home, typed_path
 from wizard.system import process
 from wizard.system.certificates import bundle_for_uv
 from wizard.system.pip_settings import PipSettings, read_pip_settings
+from wizard.system.proxies import proxies_in_use
 from wizard.system.uv_failure import uv_failure
 
 # These would send packages somewhere else, or swap the torch variant that we name.
@@ -37,7 +37,7 @@ def uv_environment(index: str | None = None, links: Sequence[str] = ()) -> dict[
         "UV_SYSTEM_CERTS": "1",
         "UV_HTTP_TIMEOUT": (pip.timeout or "").partition(".")[0],
         "SSL_CLIENT_CERT": pip.client_cert,
-        **_system_proxies(),
+        **{f"{kind.upper()}_PROXY": value for kind, value in proxies_in_use(pip).items()},
         **({} if "UV_INDEX_URL" in own else {"UV_DEFAULT_INDEX": pip.index_url}),
         "UV_INDEX": " ".join(pip.extra_index_urls),
         # pip pools the versions of all its indexes; uv would stop at the first with the name.
@@ -64,11 +64,6 @@ def own_links(pip: PipSettings) -> list[str]:
     links = [*pip.find_links, *filter(None, os.environ.get("UV_FIND_LINKS", "").split(","))]
     folders = [typed_path(link) for link in links if "://" not in link]
     return [link for link in links if "://" in link] + [f.as_uri() for f in folders if f.exists()]
-
-
-def _system_proxies() -> dict[str, str | None]:
-    system = urllib.request.getproxies()
-    return {f"{kind.upper()}_PROXY": system.get(kind) for kind in ("http", "https")}
 
 
 def run_uv(

@@ -8,19 +8,17 @@ import contextlib
 import re
 import socket
 import ssl
-import urllib.request
 from collections.abc import Callable, Iterator, Sequence
 
 from wizard.errors import WizardError
 from wizard.messages import Message, msg
 from wizard.system.certificates import named_certificates
-from wizard.system.pip_settings import PipSettings, read_pip_settings
+from wizard.system.pip_settings import read_pip_settings
+from wizard.system.proxies import proxies_in_use
 from wizard.system.redact import without_credentials
-from wizard.system.windows import registry
 from wizard.system.wsl import Distro
 from wizard.system.wsl_survey import ROOT_FILES
 
-INTERNET_SETTINGS = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Internet Settings"
 # Only the shell's `read` is sure to leave the rest of the input to the command. The roots add to
 # the distro's own. apt reads them as another user, and its own settings still win.
 _LEND = f"""
@@ -46,7 +44,7 @@ class Network:
 
     def __init__(self, distro: Distro) -> None:
         self._distro, pip = distro, read_pip_settings()
-        proxies = _proxies(pip)
+        proxies = proxies_in_use(pip)
         lost = {it for kind, it in proxies.items() if kind != "no" and not self._can_reach(it)}
         self._out_of_reach = min(map(_place, lost), default=None)
         variables = {f"{kind}_proxy": it for kind, it in proxies.items() if it not in lost}
@@ -89,19 +87,6 @@ class Network:
             return True
         mode = self._distro.script("wslinfo --networking-mode || true").strip()
         return mode == "mirrored" and host != "[::1]"
-
-
-def _proxies(pip: PipSettings) -> dict[str, str]:
-    """By scheme, as on this side. "no" has the exceptions."""
-    system = urllib.request.getproxies()
-    chosen = {it: pip.proxy or system.get(it) or system.get("all") for it in ("http", "https")}
-    proxies = {kind: it if "://" in it else f"http://{it}" for kind, it in chosen.items() if it}
-    exceptions = system.get("no")
-    if system and not urllib.request.getproxies_environment():
-        listed = (registry.read_text(INTERNET_SETTINGS, "ProxyOverride") or "").split(";")
-        names = (name.strip().removeprefix("*.") for name in listed)
-        exceptions = ",".join(name for name in names if re.fullmatch(r"[\w.-]+", name))
-    return proxies | {"no": exceptions} if proxies and exceptions else proxies
 
 
 def _place(proxy: str) -> str:
