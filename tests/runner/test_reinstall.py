@@ -1,5 +1,6 @@
 """Another install into an environment that is already there, and taking either one back."""
 
+import os
 import subprocess
 import threading
 
@@ -73,11 +74,15 @@ def test_with_no_gpu_the_cpu_was_not_chosen(desk):
 
 
 @pytest.mark.real
-def test_an_earlier_choice_of_card_does_not_hide_the_only_one(desk, driver, monkeypatch):
+def test_a_choice_of_card_yields_to_a_scheduler_and_ends_with_its_plan(desk, driver, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     ask = [python_in(desk.folder), "-c", "import os; print(os.getenv('CUDA_VISIBLE_DEVICES'))"]
     finish(desk, on=machine("RTX 3060, RTX 3060"), gpu=1)
     assert subprocess.check_output(ask) == b"1\n"
+    launcher = desk.folder / "open-terminal"
+    assert subprocess.check_output([launcher, "printenv", "CUDA_VISIBLE_DEVICES"]) == b"1\n"
+    scheduled = os.environ | {"CUDA_VISIBLE_DEVICES": "MIG-abc"}
+    assert subprocess.check_output([launcher, *ask], env=scheduled) == b"MIG-abc\n"
     finish(desk)
     assert subprocess.check_output(ask) == b"None\n"
 

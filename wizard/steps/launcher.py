@@ -2,18 +2,26 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from wizard.checks.inventory import installed_packages
 from wizard.events import EnvironmentReady, Hint, ReadyEnvironment
 from wizard.locations import python_in, site_packages_in
 from wizard.messages import msg
 from wizard.steps.base import Step
 from wizard.steps.cuda_proof import compiler_hint
-from wizard.system.environment_settings import FILE_NAME, Settings, read_settings, settings_file
+from wizard.system.environment_settings import (
+    FILE_NAME,
+    VISIBLE,
+    Settings,
+    read_settings,
+    settings_file,
+)
 from wizard.system.jupyter import kernel_file, kernel_spec
 from wizard.system.launcher import launcher_path, launcher_script
 
 # Only a plan sets these, so an earlier plan's must go: its second card may be gone.
-_PLANNED = ("CUDA_DEVICE_ORDER", "CUDA_VISIBLE_DEVICES", "TRITON_PTXAS_PATH")
+_PLANNED = ("CUDA_DEVICE_ORDER", VISIBLE, "TRITON_PTXAS_PATH", "TORCH_DISABLE_NATIVE_JIT")
 
 
 class Launcher(Step):
@@ -62,7 +70,9 @@ class Launcher(Step):
             name: value.replace("{site}", str(site)).replace("{prefix}", str(self.folder))
             for name, value in self.environment.variables.items()
         }
-        settings = read_settings(site).without(_PLANNED).merged(Settings(planned))
+        card = planned.get(VISIBLE)
+        own = Settings(planned).without(Settings(card=card).card_variables)
+        settings = replace(read_settings(site).without(_PLANNED).merged(own), card=card)
         files = {
             launcher_path(self.folder): launcher_script(self.folder, settings),
             kernel_file(self.folder): kernel_spec(self.folder, self._kernel_name),

@@ -14,6 +14,7 @@ from wizard.errors import WizardError
 from wizard.messages import msg
 
 FILE_NAME = "gpu_wizard_settings.pth"
+VISIBLE = "CUDA_VISIBLE_DEVICES"
 _HEADER = "# Variables for this environment alone, set by GPU Setup Wizard: "
 
 # The loader reads LD_LIBRARY_PATH once, before Python starts, so Python must start again.
@@ -33,7 +34,8 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     """`prepend` puts a folder at the front of a search path such as PATH.
 
     `ignore` unsets a variable only while it has that value, so that it can still be set on
-    purpose. `hidden_libraries` are folders to take out of LD_LIBRARY_PATH.
+    purpose. `hidden_libraries` are folders to take out of LD_LIBRARY_PATH. `card` is the one
+    GPU to show, in PCI order, unless the user or a scheduler has set CUDA_VISIBLE_DEVICES.
     """
 
     assign: dict[str, str] = {}
@@ -41,6 +43,11 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     prepend: dict[str, str] = {}
     ignore: dict[str, str] = {}
     hidden_libraries: tuple[str, ...] = ()
+    card: str | None = None
+
+    @property
+    def card_variables(self) -> dict[str, str]:
+        return {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", VISIBLE: self.card} if self.card else {}
 
     def without(self, names: Collection[str]) -> "Settings":
         kept = {name: value for name, value in self.assign.items() if name not in names}
@@ -56,6 +63,7 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
             self.prepend | later.prepend,
             self.ignore | later.ignore,
             tuple(dict.fromkeys((*self.hidden_libraries, *later.hidden_libraries))),
+            later.card or self.card,
         )
 
 
@@ -64,7 +72,7 @@ def applied(settings: Settings) -> dict[str, str]:
     variables = {name: value for name, value in os.environ.items() if name not in settings.unset}
     for name, folders in settings.prepend.items():
         variables[name] = os.pathsep.join(filter(None, (folders, variables.get(name))))
-    return variables | settings.assign
+    return variables | settings.assign | ({} if VISIBLE in variables else settings.card_variables)
 
 
 def read_settings(site_packages: Path) -> Settings:
@@ -89,6 +97,8 @@ def settings_file(settings: Settings) -> bytes:
             f"import os; os.environ.get({name!a}) == {value!a} and os.environ.pop({name!a})"
         )
     lines += [f"import os; os.environ[{n!a}] = {value!a}" for n, value in settings.assign.items()]
+    if card := settings.card_variables:
+        lines.append(f"import os; {VISIBLE!a} in os.environ or os.environ.update({card!a})")
     for name, folder in settings.prepend.items():
         rest = f"[p for p in os.environ.get({name!a}, '').split(os.pathsep) if p not in ('', {folder!a})]"  # noqa: E501
         lines.append(f"import os; os.environ[{name!a}] = os.pathsep.join([{folder!a}] + {rest})")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from wizard.system.changes import Ledger
-from wizard.system.environment_settings import Settings
+from wizard.system.environment_settings import VISIBLE, Settings
 
 TERMINALS = {
     "x-terminal-emulator": "-e",
@@ -58,6 +58,9 @@ def _shell(folder: Path, settings: Settings) -> str:
         f'export {name}={shlex.quote(value)}"${{{name}:+:${name}}}"'
         for name, value in settings.prepend.items()
     ]
+    if card := settings.card_variables:
+        pairs = " ".join(f"{name}={shlex.quote(value)}" for name, value in card.items())
+        lines.append(f'[ -n "${{{VISIBLE}+set}}" ] || export {pairs}')
     # The user's profile often activates conda or pyenv, so the settings are applied after it.
     profile = "\n".join(
         ["[ -f ~/.bashrc ] && . ~/.bashrc", *lines, "PS1='(${GPU_WIZARD_ENV}) '$PS1"]
@@ -80,6 +83,8 @@ def _batch(folder: Path, settings: Settings) -> str:
     lines = [f'set "{name}="' for name in settings.unset]
     lines += [f'set "{name}={quoted(value)}"' for name, value in settings.assign.items()]
     lines += [f'set "{name}={quoted(value)};%{name}%"' for name, value in settings.prepend.items()]
+    card = settings.card_variables.items()
+    lines += [f'if not defined {VISIBLE} set "{name}={quoted(value)}"' for name, value in card]
     head = ["@echo off", "setlocal", *([] if "".join(lines).isascii() else ["chcp 65001 >nul"])]
     here = ['set "GPU_WIZARD_ENV=%~dp0"', 'set "GPU_WIZARD_ENV=%GPU_WIZARD_ENV:~0,-1%"']
     tail = [
