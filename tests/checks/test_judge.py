@@ -108,3 +108,10 @@ def test_bitsandbytes_before_4_bit_is_proved_as_far_as_it_goes():
     assert verdict("bitsandbytes", BNB, bitsandbytes="0.37.2").status == "warning"
     lora = verdict("lora", CARD | {"losses": [4.9, 4.6]}, bitsandbytes="0.37.2")
     assert (lora.status, lora.detail.params["bits"]) == ("warning", 8)
+
+
+@pytest.mark.parametrize(("spare", "status"), [(True, "skipped"), (False, "failed")])
+@pytest.mark.parametrize("said", ["Failed to find C compiler.", "fatal error: Python.h: No such"])
+def test_a_triton_that_only_came_along_may_lack_a_compiler(said, spare, status):
+    job = Job("triton", "gpu", False, Inventory("3.12.1", "/env", {}, ()), spare)
+    assert judge(job, ProbeResult(ending="raised", facts=CARD, output=said)).status == status

@@ -99,3 +99,10 @@ def test_the_scarcest_resource_sets_the_width(expect, cores, ram, gpu, width):
 
 def test_free_gpu_memory_comes_from_the_driver(environment, tmp_path):
     assert free_gpu_bytes(environment.python, cuda_environment(tmp_path), None) == 10 << 30
+
+
+@pytest.mark.parametrize(("plugin", "device"), [("jax_cuda12_plugin", "cpu"), ("other", "gpu")])
+def test_a_cpu_torch_is_right_beside_a_jax_on_the_gpu(environment, plugin, device):
+    environment.plant("torch", "", "2.7.1+cpu").plant("jax", "").plant(plugin, "")
+    checks = verify(environment.python, expect="gpu")
+    assert [(check.id, check.device) for check in checks] == [("torch", device), ("jax", "gpu")]

@@ -67,3 +67,10 @@ def test_stan_for_r_is_checked_though_its_folder_has_no_python(wizard_cli, tmp_p
     env = nvml_environment(tmp_path / "driver")
     done = wizard_cli("verify", "--python", tmp_path / "stan", "--json", env=env)
     assert [(it["id"], it["status"]) for it in done.json["checks"]] == [("stan", "failed")]
+
+
+def test_a_driver_that_has_broken_since_does_not_make_the_cpu_enough(wizard_cli, broken, tmp_path):
+    write_marker(broken.folder, Marker(cuda="12.6"))
+    env = nvml_environment(tmp_path / "driver", "error:18")
+    done = wizard_cli("verify", "--python", broken.python, "--json", env=env)
+    assert done.json["checks"][0]["device"] == "gpu" and "driver could not be read" in done.stderr

@@ -2,6 +2,7 @@ import pytest
 
 from tests.machines import machine
 from tests.stand_ins.patient import RTX_3060, machine_file
+from wizard.system.environment_settings import FILE_NAME, Settings, settings_file
 from wizard.system.marker import Marker, write_marker
 
 WINDOWS = machine("RTX 3060", "windows", "537.58")
@@ -107,3 +108,10 @@ def test_the_command_s_json_and_exit_codes(patient, tmp_path, wizard_cli):
     assert "RTX 3060" in finding["evidence"]
     assert "torch 2.10.0+cu128" in finding["fix"]
     assert wizard_cli("doctor", "--python", tmp_path / "absent").returncode == 2
+
+
+def test_the_card_that_the_environment_sees_is_the_one_judged(patient):
+    both = machine("GTX 1060, RTX 5070")
+    assert patient.add_torch("2.7.1+cu126", "12.6").doctor(both) == ["gpu-too-new-for-build"]
+    (patient.site / FILE_NAME).write_bytes(settings_file(Settings(card="0")))
+    assert patient.doctor(both) == []

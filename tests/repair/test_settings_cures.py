@@ -109,6 +109,10 @@ def test_a_gcc_too_new_for_the_toolkit_gives_way_to_an_older_one(patient, tmp_pa
     assert patient.add_torch("2.0.1+cu118", "11.8").doctor() == ["host-compiler-too-new"]
     assert patient.fix() == []
     assert "GCC 11 suits CUDA 11.8" in patient.said
+    patient.undo()
+    (debians := tools.parent / "lib/nvidia-cuda-toolkit/bin").mkdir(parents=True)
+    program(debians / "gcc", "echo 11")
+    assert patient.doctor() == []
 
 
 def test_a_system_python_is_left_alone(patient, tmp_path, monkeypatch):

@@ -133,7 +133,9 @@ def test_a_cpu_device_fails_before_anything_is_built(install, system, advice):
     assert caught.value.message.id == f"stan.{advice}"
 
 
-@pytest.mark.parametrize(("today", "why"), [("c", "device-not-gpu"), ("c,n", "install-again")])
+@pytest.mark.parametrize(
+    ("today", "why"), [("c", "device-not-gpu"), ("c,n", "install-again"), ("i,n", "install-again")]
+)
 def test_checking_again_looks_at_the_devices_of_today(install, today, why):
     run = install()
     assert recheck_stan(run.prefix.folder, "gpu", None) == []

@@ -36,6 +36,7 @@ class Job(msgspec.Struct, frozen=True):
     expect: Device
     named: bool
     inventory: Inventory
+    needs_no_triton: bool = False
 
     @property
     def missing(self) -> list[str]:

@@ -66,6 +66,9 @@ def _stopped(job: Job, result: ProbeResult) -> Verdict:
         # torch brings Triton along, wanted or not.
         detail = msg("checks.triton-old-card", capability=card, oldest=OLDEST_TRITON_CARD)
         return "failed" if job.named else "skipped", detail
+    cannot_build = re.search(r"Failed to find C compiler|Python\.h", result.output)
+    if job.framework == "triton" and job.needs_no_triton and cannot_build and not job.named:
+        return "skipped", msg("checks.triton-cannot-build")
     if "companion" in facts:
         return "failed", msg("checks.companion", name=facts["companion"], reason=result.failure)
     if card and not has_machine_code(facts) and "product_error" not in facts:

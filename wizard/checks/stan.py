@@ -34,7 +34,9 @@ def recheck_stan(folder: Path, expect: Device, cancel: threading.Event | None) -
     device = None
     if chosen := setup.device:
         listing = list_devices(prefix.loader, prefix.variables(setup.route), cancel)
-        device = next((it for it in listing.devices if it.ids == chosen.ids), None)
+        # After a driver is added or removed, another maker's GPU may have these ids.
+        place = (chosen.ids, chosen.name)
+        device = next((it for it in listing.devices if (it.ids, it.name) == place), None)
         if device is None or device.fault:
             moved = choose_device(listing.devices) is not None
             return [no_gpu(listing, msg("stan.install-again") if moved else why_no_gpu(listing))]

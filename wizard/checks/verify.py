@@ -15,13 +15,14 @@ import psutil
 from wizard.advice.plan import Device
 from wizard.checks.driver import free_gpu_bytes
 from wizard.checks.frameworks import MODULES, NEEDS, SLOWEST_FIRST, Job
-from wizard.checks.inventory import take_inventory
+from wizard.checks.inventory import Inventory, take_inventory
 from wizard.checks.judge import judge
 from wizard.checks.model import Check, Status
 from wizard.checks.probe import run_probe
 from wizard.errors import Cancelled, WizardError
 from wizard.locations import state_home
 from wizard.messages import Message, listed, msg
+from wizard.system.marker import is_without_triton, read_marker
 
 # A first import on a slow disk, under a virus scanner, takes minutes.
 TIMEOUT = 600
@@ -54,7 +55,9 @@ def verify(
     """
     inventory = take_inventory(python, MODULES, env=env, cancel=cancel)
     names = list(dict.fromkeys(NEEDS if frameworks is None else frameworks))
-    jobs = [Job(name, expect, frameworks is not None, inventory) for name in names]
+    named, spare = frameworks is not None, is_without_triton(read_marker(Path(inventory.prefix)))
+    torch_on: Device = "cpu" if not named and _torch_only_feeds_jax(inventory) else expect
+    jobs = [Job(it, expect if it == "jax" else torch_on, named, inventory, spare) for it in names]
     jobs = [job for job in jobs if job.named or not job.missing]
     jobs.sort(key=lambda job: SLOWEST_FIRST.index(job.framework))
     variables = _variables(python, Path(inventory.prefix), env)
@@ -74,6 +77,14 @@ def verify(
     if empty and not may_be_empty:
         add(_unrun("frameworks", "failed", expect, msg("checks.nothing-to-prove")))
     return checks
+
+
+def _torch_only_feeds_jax(inventory: Inventory) -> bool:
+    """Beside a JAX on the GPU, a CPU torch is the usual way to have its data loaders."""
+    packages = inventory.packages
+    has_plugin = any(name.startswith("jax-cuda") for name in packages)
+    on_gpu = has_plugin or "+cuda" in packages.get("jaxlib", "")
+    return on_gpu and "+cpu" in packages.get("torch", "")
 
 
 def raise_if_failed(checks: Sequence[Check]) -> None:
@@ -96,7 +107,7 @@ def _run_all(
 ) -> Generator[Check]:
     if not jobs:
         return
-    expect = jobs[0].expect
+    expect: Device = "gpu" if any(job.expect == "gpu" for job in jobs) else "cpu"
     free_gpu = free_gpu_bytes(python, env, cancel) if expect == "gpu" and jobs[1:] else None
     cores = len(psutil.Process().cpu_affinity()) if sys.platform != "darwin" else os.cpu_count()
     width = side_by_side(expect, cores or 1, psutil.virtual_memory().available, free_gpu)

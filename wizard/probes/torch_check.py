@@ -21,6 +21,11 @@ def main(arguments: list[str]) -> Iterator[dict[str, Any]]:
     exact = left.double() @ right.double()
     yield {"device": device_of(product), "product_error": relative_error(product, exact)}
 
+    # From 2.13, torch hands this shape to Triton, which may have no compiler.
+    columns, rows = torch.randn(2, 8, 1), torch.randn(2, 1, 8)
+    outer = torch.bmm(columns.to(device), rows.to(device))
+    yield {"outer_error": relative_error(outer, columns.double() * rows.double())}
+
     images, filters = torch.randn(2, 8, 24, 24), torch.randn(16, 8, 3, 3)
     found = _convolve(images.to(device), filters.to(device))
     yield {"convolution_error": relative_error(found, _convolve(images.double(), filters.double()))}

@@ -4,9 +4,10 @@ import threading
 from pathlib import Path
 
 from wizard import events
-from wizard.advice.card import choose_card, expected_device
+from wizard.advice.card import card_in_use, expected_device
 from wizard.advice.plan import Device
 from wizard.catalog.load import load_catalog
+from wizard.catalog.model import Catalog
 from wizard.checks.inventory import Inventory, find_interpreter, take_inventory
 from wizard.checks.model import Check
 from wizard.checks.nvcc import recheck_nvcc
@@ -14,13 +15,17 @@ from wizard.checks.stan import recheck_stan
 from wizard.checks.stan_prefix import StanPrefix
 from wizard.checks.verify import raise_if_failed, verify
 from wizard.errors import BadInput, WizardError
-from wizard.locations import python_in
+from wizard.locations import python_in, site_packages_in
 from wizard.machine.detect import detect
+from wizard.machine.model import Machine
+from wizard.machine.versions import major_minor
+from wizard.messages import msg
 from wizard.runner.attempt import attempt
 from wizard.runner.journal import Journal
 from wizard.runner.record import RunRecord
 from wizard.runner.wsl import run_in_wsl, wsl_place
-from wizard.system.marker import read_marker
+from wizard.system.environment_settings import applied, read_settings
+from wizard.system.marker import Marker, read_marker
 
 
 def verify_environment(
@@ -46,10 +51,12 @@ def verify_environment(
         if isinstance(inventory, WizardError):
             raise inventory
         prefix = Path(inventory.prefix)
-        marker = read_marker(prefix)
-        cpu_chosen = cpu or (marker is not None and marker.cpu_chosen)
-        expect: Device = "cpu" if cpu_chosen else expected_device(machine, catalog)
-        card = choose_card(machine, catalog) if expect == "gpu" else None
+        expect: Device = "cpu" if cpu else _expected(machine, catalog, read_marker(prefix))
+        if why := machine.unknown.get("driver"):
+            journal.emit(events.Logged(msg("driver.did-not-answer", why=why)))
+        site = site_packages_in(prefix, major_minor(inventory.python or "0.0"))
+        variables = applied(read_settings(site))
+        card = card_in_use(machine, catalog, variables) if expect == "gpu" else None
 
         def show(check: Check) -> None:
             journal.emit(events.Checked(check, prefix.name))
@@ -76,6 +83,15 @@ def verify_environment(
     # It changes nothing, so it need not wait for another wizard.
     with Journal(frontend.show) as journal:
         return attempt(journal, "verify", work)
+
+
+def _expected(machine: Machine, catalog: Catalog, marker: Marker | None) -> Device:
+    """What was installed for a GPU must not pass on the CPU because the driver has broken since."""
+    if marker and marker.cpu_chosen:
+        return "cpu"
+    if marker and marker.cuda and (machine.nvidia_gpus or "driver" in machine.unknown):
+        return "gpu"
+    return expected_device(machine, catalog)
 
 
 def _has_stan(folder: Path) -> bool:

@@ -32,5 +32,10 @@ def read_marker(folder: Path) -> Marker | None:
     return marker if "cpu_chosen" in data else None
 
 
+def is_without_triton(marker: Marker | None) -> bool:
+    """The wizard made it, for other goals. torch brings Triton along all the same."""
+    return marker is not None and bool(marker.packages) and "triton" not in marker.packages
+
+
 def write_marker(folder: Path, marker: Marker) -> None:
     write_stored(folder / MARKER, marker)

@@ -14,6 +14,8 @@ from wizard.machine.versions import major
 from wizard.messages import Message
 
 FIRST_IMPORTABLE_BITSANDBYTES = (0, 43)
+# With the GPU hidden, it still has Triton look for a driver.
+UNIMPORTABLE_BITSANDBYTES = "0.45.1"
 
 
 class Failure(msgspec.Struct, frozen=True):
@@ -39,7 +41,11 @@ def load(subject: Subject, jax: Build | None) -> list[Loading]:
     addons = ["torchvision", "torchaudio"]
     # Older releases fail to import with the GPU hidden, whatever their health.
     bitsandbytes = subject.packages.get("bitsandbytes")
-    if bitsandbytes and bitsandbytes.release.release >= FIRST_IMPORTABLE_BITSANDBYTES:
+    if (
+        bitsandbytes
+        and bitsandbytes.release.release >= FIRST_IMPORTABLE_BITSANDBYTES
+        and bitsandbytes.version != UNIMPORTABLE_BITSANDBYTES
+    ):
         addons.append("bitsandbytes")
     addons = [name for name in addons if name in subject.found.origins and "torch" in first]
     both = [first + addons, first[::-1]]

@@ -12,7 +12,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from wizard.advice.card import choose_card, expected_device, supports_cuda
+from wizard.advice.card import card_in_use, expected_device, supports_cuda
 from wizard.advice.driver import driver_system
 from wizard.advice.target import ANY_DRIVER, Target
 from wizard.catalog.load import load_catalog
@@ -25,7 +25,7 @@ from wizard.errors import WizardError
 from wizard.machine.model import Machine
 from wizard.machine.versions import major_minor
 from wizard.messages import Message, msg
-from wizard.system.marker import read_marker
+from wizard.system.marker import is_without_triton, read_marker
 
 MODULES = ("torch", "torchvision", "torchaudio", "bitsandbytes", "triton", "jax", "jaxlib", "numpy")
 # A first import on a slow disk, under a virus scanner, takes minutes.
@@ -94,8 +94,9 @@ class Subject:
         self.packages = {each.name: each for each in reversed(self.found.packages)}
         marker = read_marker(self.prefix)
         wants_gpu = supports_cuda(machine) and not (marker and marker.cpu_chosen)
-        self.card = choose_card(machine, self.catalog) if wants_gpu else None
+        self.card = card_in_use(machine, self.catalog, self.variables) if wants_gpu else None
         self.has_usable_gpu = wants_gpu and expected_device(machine, self.catalog) == "gpu"
+        self.needs_no_triton = is_without_triton(marker)
         self.on_windows = machine.os.name == "windows"
         self.python_version = major_minor(self.found.python)
 

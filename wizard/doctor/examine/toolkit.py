@@ -35,7 +35,14 @@ def examine_toolkit(case: Case) -> Iterator[Fault]:
         yield subject.fault("cuda-toolkit-mismatch", msg("doctor.other-nvcc", **facts))
     cuda = toolkit if is_torchs else case.torch_cuda
     if cuda and not subject.on_windows:
-        yield from _host_compiler(subject, cuda, has_nvcc=is_torchs and bool(subject.card))
+        usual = _usual_gcc(nvcc if is_torchs else None)
+        yield from _host_compiler(subject, cuda, usual, has_nvcc=is_torchs and bool(subject.card))
+
+
+def _usual_gcc(nvcc: str | None) -> str:
+    """Debian's and Ubuntu's nvcc passes over the gcc on PATH for a wrapper that picks its own."""
+    wrapper = nvcc and Path(nvcc).parent.parent / "lib/nvidia-cuda-toolkit/bin/gcc"
+    return str(wrapper) if wrapper and wrapper.is_file() else "gcc"
 
 
 def _find_nvcc(subject: Subject) -> str | None:
@@ -47,9 +54,9 @@ def _find_nvcc(subject: Subject) -> str | None:
     return next(filter(None, (shutil.which("nvcc", path=each) for each in folders)), None)
 
 
-def _host_compiler(subject: Subject, cuda: str, *, has_nvcc: bool) -> Iterator[Fault]:
+def _host_compiler(subject: Subject, cuda: str, usual: str, *, has_nvcc: bool) -> Iterator[Fault]:
     variables, catalog = subject.variables, subject.catalog
-    named = next(filter(None, map(variables.get, ("NVCC_CCBIN", "CUDAHOSTCXX", "CC"))), "gcc")
+    named = next(filter(None, map(variables.get, ("NVCC_CCBIN", "CUDAHOSTCXX", "CC"))), usual)
     path = shutil.which(named, path=variables.get("PATH"))
     if (
         not path

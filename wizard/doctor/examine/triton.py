@@ -64,7 +64,9 @@ def _build(case: Case, triton: Package, folder: Path) -> Iterator[Fault]:
     subject = case.subject
     facts = subject.probe("triton_link", [str(folder)]).facts
     stage, error = facts.get("stage"), facts.get("error", "")
-    if stage == "compiler":
+    if stage in ("compiler", "headers") and subject.needs_no_triton:
+        subject.notes.append(msg("checks.triton-cannot-build"))
+    elif stage == "compiler":
         named = subject.variables.get("CC")
         absent = msg("doctor.no-compiler") if named is None else f"CC={named}"
         yield subject.fault("c-compiler-missing", error or absent, _compiler_cures(subject))
