@@ -16,6 +16,11 @@ PATH_VARIABLES = (
     *("GPU_WIZARD_HOME", "JUPYTER_DATA_DIR"),
     *("SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"),
 )
+# Wine's desktop ends with its last user. Started anew by a child of uv, it would inherit uv's pipe.
+HOLD_DESKTOP = (
+    "import ctypes, time; print(ctypes.windll.user32.GetDesktopWindow(), flush=True);"
+    "time.sleep(10**6)"
+)
 
 
 class Result(subprocess.CompletedProcess):
@@ -94,6 +99,11 @@ class Wine:
             self.prefix.mkdir(parents=True, exist_ok=True)
             self._server("--persistent")
             self.start("wineboot").wait(240)
+            holder = self.start(self.python_exe, "-S", "-c", HOLD_DESKTOP, stdout=subprocess.PIPE)
+            stack.callback(holder.wait)
+            stack.callback(holder.kill)
+            with holder.stdout:
+                holder.stdout.readline()
             yield self
 
     def _stop_server(self):
