@@ -53,6 +53,12 @@ def driver_notes(
     return trouble + _by_hand(machine, card, advice, catalog)
 
 
+def distro_commands(machine: Machine, catalog: Catalog) -> DriverCommands | None:
+    names = (machine.os.distro, *machine.os.distro_like)
+    rows = (row for name in names for row in catalog.driver_commands if name in row.distros)
+    return next(rows, None)
+
+
 def _by_hand(
     machine: Machine, card: Card | None, advice: DriverAdvice, catalog: Catalog
 ) -> list[Note]:
@@ -61,9 +67,7 @@ def _by_hand(
         return []
     if machine.os.name == "wsl":
         return [note(msg("driver.on-windows-side"), "problem")]
-    names = (machine.os.distro, *machine.os.distro_like)
-    rows = (row for name in names for row in catalog.driver_commands if name in row.distros)
-    commands = next(rows, None)
+    commands = distro_commands(machine, catalog)
     if advice.action == "install" and (repair := _repair(machine, commands)):
         return [repair]
     if commands is None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wizard.advice import chain, nearest
-from wizard.advice.card import known_cards
+from wizard.advice.card import offered_cards
 from wizard.advice.plan import Note, Plan, note
 from wizard.advice.request import Goal, Request, goal_names, in_order
 from wizard.advice.route import Route, Situation, find_route
@@ -73,7 +73,7 @@ class Refusal:
 
     def _offers(self, loosened: Request | None) -> Iterator[Offer | None]:
         asked, machine, card = self.asked, self.situation.machine, self.situation.card
-        for other in known_cards(machine, self.situation.catalog):
+        for other in offered_cards(machine, self.situation.catalog):
             if card and other.index != card.index:
                 change = msg("advice.use-card", card=other.name, number=other.index)
                 yield self._on_gpu(replace(asked, gpu=other.index), change)

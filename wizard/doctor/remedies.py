@@ -3,6 +3,7 @@
 import msgspec
 
 from wizard.advice.card import Card, choose_card, is_served
+from wizard.advice.driver import distro_commands
 from wizard.advice.plan import Environment, Plan
 from wizard.advice.request import Goal, Host, Request
 from wizard.catalog.load import load_catalog
@@ -76,11 +77,8 @@ def _commands(cause: str, machine: Machine | None) -> tuple[str, ...]:
 
 
 def _distro_commands(cause: str, machine: Machine) -> tuple[str, ...]:
-    for distro in (machine.os.distro, *machine.os.distro_like):
-        for row in load_catalog().driver_commands:
-            if distro in row.distros:
-                return tuple(getattr(row, _CURED_BY_THE_DISTRO[cause]))
-    return ()
+    row = distro_commands(machine, load_catalog())
+    return tuple(getattr(row, _CURED_BY_THE_DISTRO[cause])) if row else ()
 
 
 def _plan(

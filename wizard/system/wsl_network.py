@@ -34,7 +34,7 @@ chmod -R a+rX "$lent"
 env SSL_CERT_FILE="$lent/roots.pem" APT_CONFIG="$lent/apt.conf" "$@"
 """
 _UNREACHED = {
-    *("network.unreachable", "common.download-cut", "conda.unreachable", "run.index-unreachable"),
+    *("network.unreachable", "common.download-cut", "conda.unreachable", "network.site-failed"),
     *("wsl.no-python", "wsl.packages-unreachable"),
 }
 
