@@ -90,9 +90,7 @@ def check_bitsandbytes(
         raise NoFit(msg("why.needs-torch", what=what, needed=row.lowest_torch, torch=torch.version))
     if not (target.card and torch.cuda):
         return
-    if row.linux_only_binaries and target.system == "windows":
-        others = tuple(each for each in row.binaries if each not in row.linux_only_binaries)
-        row = msgspec.structs.replace(row, binaries=others)
+    row = row.on(target.system)
     binary = binary_for(row, torch.cuda)
     if binary is None or not at_least(target.card.capability, row.capability_of(binary)):
         binaries = listed(row.binaries)

@@ -134,6 +134,13 @@ class Bitsandbytes(Row, frozen=True, kw_only=True):
     four_bit: bool = True
     on_cpu: bool = False
 
+    def on(self, system: System) -> "Bitsandbytes":
+        """With only the binaries of that system's wheel."""
+        if not (self.linux_only_binaries and system == "windows"):
+            return self
+        others = tuple(it for it in self.binaries if it not in self.linux_only_binaries)
+        return msgspec.structs.replace(self, binaries=others)
+
     def capability_of(self, binary: str) -> str:
         """The lowest that this CUDA's binary has code for."""
         raised = (it for since, it in self.raised_capability if numbers(binary) >= numbers(since))

@@ -16,7 +16,7 @@ from wizard.errors import BadInput, Cancelled, WizardError
 from wizard.machine.model import Machine
 from wizard.messages import Message, msg
 from wizard.runner.bundle_plan import NOT_CARRIED, plan_for_bundling, why_not_carried
-from wizard.runner.sources import best_listed, goals_on_gpu
+from wizard.runner.sources import best_listed
 from wizard.steps.from_bundle import bundle_system, stacks_for
 from wizard.steps.wheel_sources import WheelSources, requirements_of
 from wizard.system.bundle import COURSE, Bundle, Contents, Python, Stack
@@ -97,7 +97,7 @@ class _Planner:
         self.order.stacks += [] if stack in self.order.stacks else [stack]
         self.order.remotes |= {remote.name: remote for each in wheels for remote in each}
         gets = "bundle.gets-after-driver" if plan.verdict == "needs-driver" else "bundle.gets"
-        device = "GPU" if goals_on_gpu(plan) else "CPU"
+        device = "GPU" if plan.on_gpu else "CPU"
         return msg(gets, frameworks=plan.chain[-1].value, device=device)
 
     def keep_from(self, earlier: Bundle) -> None:
@@ -146,7 +146,7 @@ class _Planner:
         )
         why = sources.why_missing
         worse = offer.plan.verdict != ideal.verdict or why_not_carried(self.request, offer.plan)
-        if worse or goals_on_gpu(offer.plan) < goals_on_gpu(ideal):
+        if worse or offer.plan.on_gpu < ideal.on_gpu:
             raise WizardError(msg("run.no-offer", why=why))
         if _pins(ideal) - _pins(offer.plan):
             fallen_back = msg("bundle.fell-back", why=why)

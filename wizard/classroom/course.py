@@ -15,6 +15,7 @@ from wizard.advice.request import (
     Goal,
     Request,
     Sources,
+    in_order,
     parse_pins,
     parse_python_version,
 )
@@ -124,7 +125,7 @@ class _Reader:
         if interface not in ("r", "python"):
             raise self._error(_unknown(interface, ("r", "python")), "stan_interface")
         request = Request(
-            goals=tuple(goal for goal in GOALS if goal in wanted.goals),
+            goals=in_order(wanted.goals),
             keep=wanted.pins,
             python_version=self._at("python", parse_python_version, python) if python else None,
             course=title,

@@ -8,7 +8,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from wizard.advice.request import GOALS, Goal, Request
+from wizard.advice.request import Goal, Request, in_order
 from wizard.advice.wish import GOAL_OF_PACKAGE
 from wizard.checks.inventory import take_inventory
 from wizard.checks.model import Check, proved_goals
@@ -35,7 +35,7 @@ def course_from(
 ) -> Course:
     """Triton comes with torch on Linux, so it is a goal only if the environment was made for it."""
     passed = proved_goals(checks) - {"triton"}
-    goals = tuple(goal for goal in GOALS if goal in {*passed, *made_for})
+    goals = in_order({*passed, *made_for})
     if not goals:
         raise BadInput(msg("course.no-framework", path=ready.path))
     names = [name for goal in goals for name in _PINNED.get(goal, ()) if name in ready.packages]

@@ -7,14 +7,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from wizard.advice.chain import software_links
-from wizard.advice.plan import Environment, Plan, goals_in, note
+from wizard.advice.plan import Environment, Plan, note
 from wizard.advice.planner import advise
 from wizard.advice.request import Goal, Request, goal_names
 from wizard.advice.wish import GOAL_OF_PACKAGE
 from wizard.catalog.load import load_catalog
 from wizard.machine.model import Machine
 from wizard.messages import Message, msg
-from wizard.runner.sources import goals_on_gpu
 from wizard.steps.from_bundle import contents_of, stacks_for
 from wizard.system.bundle import COURSE, Bundle, Stack, open_bundle
 
@@ -59,7 +58,7 @@ def _carried_plan(machine: Machine, request: Request, ideal: Plan, bundle: Bundl
     stacks = list(stacks_for(machine, bundle))
     for plan in _candidates(machine, request, stacks):
         found = [contents_of(each, stacks) for each in plan.environments]
-        loses_nothing = goals_on_gpu(plan) >= goals_on_gpu(ideal) and _met(plan) >= _met(ideal)
+        loses_nothing = plan.on_gpu >= ideal.on_gpu and plan.met >= ideal.met
         needs_no_more = plan.verdict != "needs-driver" or ideal.verdict == "needs-driver"
         if found and all(found) and loses_nothing and needs_no_more:
             bundle.require_present(name for each in found if each for name in each.wheels)
@@ -92,10 +91,6 @@ def _candidates(machine: Machine, request: Request, stacks: list[Stack]) -> Iter
 def _explained(environment: Environment, names: set[str]) -> Environment:
     ours = dict.fromkeys(names & environment.packages.keys(), msg("bundle.reason"))
     return replace(environment, reasons=environment.reasons | ours)
-
-
-def _met(plan: Plan) -> set[Goal]:
-    return goals_in(plan.environments)
 
 
 def _refusal(ideal: Plan, reason: Message, alternative: Request | None) -> Plan:

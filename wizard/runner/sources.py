@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from wizard.advice.plan import Plan, goals_in
-from wizard.advice.request import Goal, Request, goal_names
+from wizard.advice.plan import Plan
+from wizard.advice.request import Request, goal_names
 from wizard.errors import Waiting, WizardError
 from wizard.events import Frontend, Question
 from wizard.messages import Message, msg, size
@@ -73,11 +73,7 @@ def _as_installed(plan: Plan, request: Request, replan: Replan) -> Confirmed | N
     }
     earlier = replan(listings) if listings else plan
     whole = folders(earlier) == {folder: marker.packages for folder, marker in markers.items()}
-    return (
-        Confirmed(earlier, listings)
-        if whole and goals_on_gpu(earlier) >= goals_on_gpu(plan)
-        else None
-    )
+    return Confirmed(earlier, listings) if whole and earlier.on_gpu >= plan.on_gpu else None
 
 
 def _frameworks(plan: Plan) -> list[tuple[str | None, ...]]:
@@ -87,14 +83,10 @@ def _frameworks(plan: Plan) -> list[tuple[str | None, ...]]:
     ]
 
 
-def goals_on_gpu(plan: Plan) -> set[Goal]:
-    return goals_in(plan.environments, "gpu")
-
-
 def _ask(plan: Plan, offer: Plan, frontend: Frontend, why: Message) -> None:
     if offer.verdict == "impossible":
         raise WizardError(msg("run.no-offer", why=why))
-    lost = sorted(goals_on_gpu(plan) - goals_on_gpu(offer))
+    lost = sorted(plan.on_gpu - offer.on_gpu)
     if lost:
         text = msg("run.offer-loses-gpu", why=why, goals=goal_names(lost))
     else:

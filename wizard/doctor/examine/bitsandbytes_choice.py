@@ -26,8 +26,7 @@ class CommunityWheels(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def serves_card(row: Bitsandbytes, binary: str, capability: str) -> bool:
-    raised = (floor for since, floor in row.raised_capability if at_least(binary, since))
-    return all(at_least(capability, floor) for floor in (row.lowest_capability, *raised))
+    return at_least(capability, row.capability_of(binary))
 
 
 def bitsandbytes_swaps(case: Case) -> Iterator[Swap]:
@@ -58,7 +57,7 @@ def _fits(case: Case, row: Bitsandbytes, torch: str) -> bool:
         return False
     if not (cuda and subject.card):
         return True
-    binary = binary_for(row, cuda)
+    binary = binary_for(row.on(subject.target.system), cuda)
     return binary is not None and serves_card(row, binary, subject.card.capability)
 
 
