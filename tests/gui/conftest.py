@@ -1,10 +1,12 @@
 import sys
+import threading
 
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from tests.gui.driving import User, pause
 from wizard.gui.app import open_window
+from wizard.gui.background import Job
 from wizard.gui.session import core_import
 from wizard.messages import set_language
 
@@ -29,6 +31,16 @@ def open_wizard(qapp, qtbot):
     pause(0)
     sys.setswitchinterval(interval)
     set_language("en")
+
+
+@pytest.fixture
+def core_loaded(monkeypatch):
+    """Until it is set, the window is in its first moment, when the core is being imported."""
+    loaded = threading.Event()
+    job = Job(loaded.wait)
+    monkeypatch.setattr("wizard.gui.window.core_import", lambda: job)
+    yield loaded
+    loaded.set()
 
 
 @pytest.fixture

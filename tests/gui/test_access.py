@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import threading
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -14,7 +13,6 @@ from tests.conftest import ROOT
 from tests.gui.driving import pause
 from tests.machines import machine
 from tools.screenshots import Tour, cut_off
-from wizard.gui.background import Job
 from wizard.gui.marks import Mark
 from wizard.gui.theme import COLOURS
 from wizard.gui.widgets import label
@@ -121,14 +119,11 @@ def test_the_first_page_imports_nothing_of_the_core():
     assert not {"wizard.machine", "wizard.advice", "requests", "rich", "psutil"} & set(modules)
 
 
-def test_a_click_while_the_core_loads_is_followed_once_it_has(open_wizard, monkeypatch):
-    loaded = threading.Event()
-    job = Job(loaded.wait)
-    monkeypatch.setattr("wizard.gui.window.core_import", lambda: job)
+def test_a_click_while_the_core_loads_is_followed_once_it_has(open_wizard, core_loaded):
     user = open_wizard()
     user.click("Start")
     user.click("Start")
     pause(0.05)
     assert user.window.page_name == "welcome"
-    loaded.set()
+    core_loaded.set()
     user.until(lambda: user.window.page_name == "computer")

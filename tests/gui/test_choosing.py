@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox
 
+from tests.gui.driving import pause
 from tests.machines import machine
 from tests.stand_ins.native import nvml_environment
 from wizard.language import current_language, languages
@@ -157,6 +159,18 @@ def test_a_course_shows_its_source_before_consent(on, course):
     user.click("More options")
     user.click("See the recommendation")
     user.sees("https://mirror.example.edu/simple")
+
+
+@pytest.mark.parametrize("is_painted", [False, True])
+def test_an_early_enter_does_not_lose_the_course(on, course, core_loaded, is_painted):
+    user = on("RTX 3060", course=course)
+    if is_painted:
+        pause(0.05)
+    user.press(Qt.Key.Key_Return)
+    core_loaded.set()
+    user.sees("pandas")
+    user.click("Back")
+    assert user.window.page_name == "welcome"
 
 
 def test_a_course_does_not_follow_into_the_users_own_set_up(on, course):

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
+from tests.gui.driving import pause
 from tests.machines import machine
 from tests.stand_ins.patient import Patient, forget_stray_variables
 from wizard.gui.pages.fix import SHOWN
@@ -54,6 +55,18 @@ def test_a_log_that_powershell_saved_can_be_dropped(user, tmp_path, page):
     user.window.go(page)
     (tmp_path / "log.txt").write_text(ERROR, encoding="utf-16", newline="\r\n")
     user.drop(tmp_path / "log.txt")
+    user.sees(CAUSE)
+
+
+def test_a_log_dropped_while_the_core_loads_is_explained(
+    computer, open_wizard, core_loaded, tmp_path
+):
+    computer(machine("RTX 4070"))
+    user = open_wizard()
+    pause(0.05)
+    (tmp_path / "log.txt").write_text(ERROR)
+    user.drop(tmp_path / "log.txt")
+    core_loaded.set()
     user.sees(CAUSE)
 
 

@@ -3,19 +3,25 @@
 import json
 import sys
 import threading
+import tomllib
 
 import psutil
 import pytest
 from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog
 
+from tests.gui.driving import pause
 from tests.machines import machine, plan
 from tests.stand_ins.server import reply
 from tests.stand_ins.wheels import PYTHON, without_checks
 from wizard.advice.planner import advise
+from wizard.gui.pages.install import MENDED_BY_ANOTHER_FOLDER
+from wizard.locations import resource
 from wizard.machine.model import Python
 from wizard.runner.attempt import attempt
 from wizard.runner.journal import Journal, only_wizard, read_run, run_folders
+from wizard.system.marker import Marker, read_marker, write_marker
 
 NO_GPU = replace(
     machine("", driver=None), pythons=(Python(sys._base_executable, PYTHON, "system", True),)
@@ -129,6 +135,62 @@ def test_closing_asks_and_the_next_window_continues(stocked, stalled, unchecked,
     offered.sees("The last install (PyTorch) did not finish")
     stocked.interfere = None
     open_wizard(resume=True).sees("How to start")
+
+
+def test_an_early_click_does_not_stop_the_resume(stocked, unchecked, open_wizard, request):
+    stocked.interfere = lambda it: it.path.endswith(".whl") and not reply(it, b"", 404)
+    user = open_wizard()
+    start_installing(user)
+    user.sees("It does not work yet")
+    stocked.interfere = None
+    core_loaded = request.getfixturevalue("core_loaded")
+    user = open_wizard(resume=True)
+    pause(0.2)
+    user.click("Start")
+    core_loaded.set()
+    user.sees("How to start")
+
+
+def test_with_nothing_to_resume_an_early_click_counts(stocked, open_wizard, core_loaded):
+    user = open_wizard(resume=True)
+    user.click("Start")
+    core_loaded.set()
+    user.until(lambda: user.window.page_name == "computer")
+
+
+@pytest.mark.parametrize("is_continued", [False, True])
+def test_declining_a_replacement_offers_another_folder(
+    stocked, unchecked, open_wizard, wizard_home, tmp_path, monkeypatch, is_continued
+):
+    first, taken, empty = wizard_home / "envs" / "torch", tmp_path / "taken", tmp_path / "empty"
+    write_marker(first, Marker(packages={"torch": "2.4.1"}))
+    (taken / "thesis").mkdir(parents=True)
+    empty.mkdir()
+    picked = iter([taken, empty])
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(next(picked)))
+    user = open_wizard()
+    start_installing(user)
+    user.click("Not now")
+    user.sees("was left as it is")
+    if is_continued:
+        user = open_wizard(resume=True)
+        user.click("Not now")
+    user.click("Choose a folder")
+    user.sees("Choose a new or empty folder")
+    user.click("Choose a folder")
+    user.click("Install for the CPU")
+    user.sees("How to start")
+    assert str(empty / "bin" / "python") in user.boxes()
+    assert read_marker(first).packages == {"torch": "2.4.1"}
+
+
+@pytest.mark.parametrize("problem", MENDED_BY_ANOTHER_FOLDER)
+def test_a_folder_is_offered_where_the_words_ask_for_one(problem):
+    area, key = problem.split(".")
+    assert (
+        "choose"
+        in tomllib.loads(resource("messages", f"{area}.toml").read_text("utf-8"))[key].lower()
+    )
 
 
 def test_another_stack_needs_consent(index, computer, open_wizard, wizard_home):

@@ -1,5 +1,7 @@
 """The window's side of a run, fed with events that a real one cannot produce here."""
 
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QProgressBar
@@ -59,6 +61,16 @@ def test_cancel_works_while_a_question_waits(running):
     user.click("Cancel")
     user.until(lambda: not user.window.is_busy and not user.buttons("Undo this"))
     user.sees("The finished steps are kept")
+
+
+def test_the_question_about_stopping_goes_when_the_run_has_ended(running):
+    over = threading.Event()
+    user = running(lambda *_: over.wait(30) and RunRecord(outcome="done"))
+    user.window.close()
+    user.sees("still working")
+    over.set()
+    user.sees("Finished")
+    assert user.front is user.window and user.window.isVisible()
 
 
 def test_a_flood_keeps_its_end_and_loses_its_passwords(running):

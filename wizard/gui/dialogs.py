@@ -30,17 +30,22 @@ class Dialog(QDialog):
         self.open()
 
 
-def ask(parent: QWidget, parts: list[QWidget], action: Words, agreed: Callable[[], object]) -> None:
+def ask(
+    parent: QWidget, parts: list[QWidget], action: Words, agreed: Callable[[], object]
+) -> Dialog:
     """Enter presses the action only where there is something to type; else it declines."""
     dialog = Dialog(parent)
     no, yes = button(text("gui.not-now"), dialog.reject), button(action, dialog.accept, "primary")
     dialog.accepted.connect(agreed)
     dialog.present(parts, [no, yes])
     yes.setDefault(True)
+    return dialog
 
 
-def confirm(parent: QWidget, question: Words, action: Words, agreed: Callable[[], object]) -> None:
-    ask(parent, [label(question)], action, agreed)
+def confirm(
+    parent: QWidget, question: Words, action: Words, agreed: Callable[[], object]
+) -> Dialog:
+    return ask(parent, [label(question)], action, agreed)
 
 
 def tell(parent: QWidget, words: Words) -> None:

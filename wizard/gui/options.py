@@ -12,7 +12,7 @@ from wizard.errors import BadInput
 from wizard.gui.dialogs import folder_to_use
 from wizard.gui.parts import Folded, notice
 from wizard.gui.view import View
-from wizard.gui.widgets import Card, Column, button, choice_box, label, row
+from wizard.gui.widgets import STRETCH, Card, Column, button, choice_box, label, row
 from wizard.machine.model import Machine
 from wizard.messages import text
 
@@ -48,6 +48,17 @@ class FoldedOptions(Column):
             wizard.scroll_to(self._mistake)
         else:
             wizard.go("recommendation")
+
+
+def another_folder(view: View) -> QWidget:
+    """For a page that says to choose one: the option itself is folded away, pages back."""
+
+    def choose() -> None:
+        if folder := folder_to_use(view, text("gui.option-folder")):
+            view.session.request = replace(view.session.request, folder=str(folder))
+            view.wizard.go_back_to("recommendation")
+
+    return row(button(text("class.choose-folder"), choose), STRETCH)
 
 
 class _Form(Card):

@@ -71,6 +71,13 @@ def _import_core() -> None:
     gc.freeze()
 
 
+def unfinished_install() -> Request | None:
+    from wizard.runner.install import last_unfinished
+
+    found = last_unfinished()
+    return found[1] if found else None
+
+
 def _detect() -> Machine:
     from wizard.machine.detect import detect
 

@@ -18,14 +18,17 @@ from PySide6.QtWidgets import (
     QWizardPage,
 )
 
+from wizard.gui.background import Job
 from wizard.gui.rail import Rail
-from wizard.gui.session import Session, core_import
+from wizard.gui.session import Session, core_import, unfinished_install
 from wizard.gui.view import Action, View
 from wizard.gui.widgets import Button, caption, order_tabs
 from wizard.language import current_language
 from wizard.messages import text
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from PySide6.QtGui import (
         QCloseEvent,
         QDragEnterEvent,
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
         QResizeEvent,
     )
 
+    from wizard.advice.request import Request
     from wizard.gui.run import Run
 
 TITLE = "GPU Setup Wizard"
@@ -78,14 +82,16 @@ class Window(QWizard):
     def __init__(self, *, course: Path | None = None, resume: bool = False) -> None:
         super().__init__(None, Qt.WindowType.Window)
         self.session = Session()
-        self.session.course_file, self.resume = course, resume
+        self.session.course_file, self._resume = course, resume
+        # Until it has reached what it was started for, an early Enter must not lead it elsewhere.
+        self._has_errand = resume or course is not None
         self.view: View
         self.run: Run | None = None
         self._shown: Page | None = None
         self._layouts: list[QBoxLayout] = []
         self._destination = -1
         self._painted = False
-        self._wanted: str | None = None
+        self._wanted: Callable[[], object] | None = None
         self._qt_words = QTranslator(self)
         self._rail = Rail(TITLE)
         self.setWindowTitle(TITLE)
@@ -120,14 +126,25 @@ class Window(QWizard):
     def nextId(self) -> int:
         return self._destination
 
+    def _when_ready(self, action: Callable[[], object]) -> None:
+        """A page that is built during the imports would share Python's lock, and stall."""
+        if self._has_errand or (self._painted and core_import().is_running):
+            self._wanted = action
+        else:
+            self._wanted = None
+            action()
+
     def go(self, name: str) -> None:
         """Forward to a new page, or back to one that is on the way here."""
-        number = PAGES.index(name)
-        if self._painted and core_import().is_running:
-            # A page that is built now would share Python's lock with the imports, and stall.
-            self._wanted = name
-            return
-        self._wanted = None
+        self._when_ready(lambda: self._turn_to(PAGES.index(name)))
+
+    def go_back_to(self, name: str) -> None:
+        """A page that was skipped comes after the first, so that Back cannot restart a run."""
+        if not self.hasVisitedPage(PAGES.index(name)):
+            self.go("welcome")
+        self.go(name)
+
+    def _turn_to(self, number: int) -> None:
         if number == self.currentId():
             self._entered()
         elif self.hasVisitedPage(number):
@@ -214,8 +231,15 @@ class Window(QWizard):
             QApplication.installTranslator(self._qt_words)
 
     def set_up(self) -> None:
-        self.session.drop_course()
-        self.go("computer")
+        def begin() -> None:
+            self.session.drop_course()
+            self.go("computer")
+
+        self._when_ready(begin)
+
+    def continue_install(self, request: Request) -> None:
+        self.session.request = request
+        self.go("install")
 
     def open_course(self, path: Path) -> None:
         self.session.drop_course()
@@ -245,13 +269,26 @@ class Window(QWizard):
     def _after_first_paint(self) -> None:
         self.translate_qt()
         self.session.detection()
-        core_import().then(self, lambda _: self._go_where_wanted(), self.show_error)
-        if self.session.course_file and not self.resume:
-            self.go("course")
+        core, resume = core_import(), self._resume
 
-    def _go_where_wanted(self) -> None:
-        if self._wanted:
-            self.go(self._wanted)
+        def load() -> Request | None:
+            core.result()
+            return unfinished_install() if resume else None
+
+        Job(load).then(self, self._loaded, self._not_loaded)
+
+    def _loaded(self, unfinished: Request | None) -> None:
+        had_errand, self._has_errand = self._has_errand, False
+        if unfinished:
+            self.continue_install(unfinished)
+        elif had_errand and not self._resume:
+            self.go("course")
+        elif self._wanted:
+            self._when_ready(self._wanted)
+
+    def _not_loaded(self, error: Exception) -> None:
+        self._has_errand = False
+        self.show_error(error)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -263,7 +300,8 @@ class Window(QWizard):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.view.dropped(Path(event.mimeData().urls()[0].toLocalFile()))
+        path = Path(event.mimeData().urls()[0].toLocalFile())
+        self._when_ready(lambda: self.view.dropped(path))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._shown and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
@@ -289,7 +327,8 @@ class Window(QWizard):
 
             # Leaving at once is as safe as a kill: the children end, and the run can continue.
             leave = QApplication.exit if self.run.cancel.is_set() else self._stop_and_close
-            confirm(self, text("gui.close-question"), text("gui.close-action"), leave)
+            asked = confirm(self, text("gui.close-question"), text("gui.close-action"), leave)
+            self.run.job.then(asked, lambda _: asked.reject(), lambda _: asked.reject())
 
     def _stop_and_close(self) -> None:
         if self.run:

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.classroom.reports import hand_in, report, survey
 from tests.machines import machine
 from tests.runner.desk import desk  # noqa: F401
@@ -61,6 +63,30 @@ def test_an_environment_is_opened_checked_again_and_removed(user, desk, monkeypa
     user.click("Remove")
     user.sees("no environment yet")
     assert not desk.folder.exists()
+
+
+@pytest.mark.parametrize("place", ["wizard-home/envs/lab", "a folder of my own"])
+def test_an_environment_can_be_examined_until_it_is_removed(open_wizard, desk, tmp_path, place):  # noqa: F811
+    def offered():
+        user.click("Fix a problem")
+        user.until(lambda: user.buttons("Examine"))
+        box = user.field("An environment does not work")
+        paths = [box.itemData(index) for index in range(box.count())]
+        user.click("Back")
+        return any(path.startswith(str(desk.folder)) for path in paths)
+
+    desk.folder = tmp_path / place
+    desk.stock()
+    desk.assert_finishes()
+    user = open_wizard()
+    assert offered()
+    user.click("My environments")
+    user.click("Remove")
+    user.sees("cannot be undone")
+    user.click("Remove")
+    user.sees("no environment yet")
+    user.click("Back")
+    assert not offered()
 
 
 def test_many_environments_come_a_few_at_a_time(user, wizard_home):

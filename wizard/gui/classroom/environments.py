@@ -76,7 +76,11 @@ class Environments(View):
 
     def _ask(self, made: Made) -> None:
         def work() -> tuple[Message, list[Made]]:
-            return removal_message(made, remove(made)), list_environments()
+            try:
+                return removal_message(made, remove(made)), list_environments()
+            finally:
+                # Its Python and the free disk are among the detected facts.
+                self.session.forget_machine()
 
         def agreed() -> None:
             self.load(self.body, text("envs.removing"), work, lambda it: self._show(it[1], it[0]))

@@ -1,10 +1,12 @@
 """Fix a problem: explain a pasted error, or choose an environment for the doctor."""
 
+import contextlib
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Signal
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
+from wizard.classroom.environments import list_environments
 from wizard.doctor.finding import Finding
 from wizard.errors import BadInput
 from wizard.gui import dialogs
@@ -12,7 +14,9 @@ from wizard.gui.parts import notice, set_up_text_box
 from wizard.gui.problems import finding_cards
 from wizard.gui.view import Action, View
 from wizard.gui.widgets import STRETCH, Card, Column, button, choice_box, label, row
+from wizard.locations import python_in
 from wizard.machine.model import Machine, Python
+from wizard.machine.pythons import describe
 from wizard.machine.versions import numbers
 from wizard.messages import msg, size, text
 
@@ -72,7 +76,8 @@ class Fix(View):
         self.body.add(paste, self._answer, self._environments())
         self.wizard.set_actions(Action(text("gui.explain"), self._explain))
         self.box.setFocus()
-        self.work(self.session.detection().result, self._list_pythons)
+        detection = self.session.detection()
+        self.work(lambda: _pythons(detection.result()), self._list_pythons)
 
     def _remember_log(self) -> None:
         self.session.log = self.box.log
@@ -98,12 +103,12 @@ class Fix(View):
             ),
         )
 
-    def _list_pythons(self, machine: Machine) -> None:
+    def _list_pythons(self, pythons: list[Python]) -> None:
         self.pythons.setPlaceholderText("")
-        for python in sorted(machine.pythons, key=_likeliest_first):
+        for python in pythons:
             self.pythons.addItem(f"{python.version} ({python.kind})  {python.path}", python.path)
         self.pythons.setCurrentIndex(max(self.pythons.findData(str(self.session.python)), 0))
-        self._examine.setEnabled(bool(machine.pythons))
+        self._examine.setEnabled(bool(pythons))
 
     def _pick_folder(self) -> None:
         if folder := dialogs.folder_to_use(self, text("gui.examine-title")):
@@ -145,6 +150,16 @@ class Fix(View):
         cards = finding_cards(findings) or [notice("info", text("gui.unknown-cause"))]
         self._answer.replace(*cards)
         self.wizard.scroll_to(cards[0])
+
+
+def _pythons(machine: Machine) -> list[Python]:
+    """Detection looks in the usual places, but the user may have chosen another folder."""
+    found = {python.path: python for python in machine.pythons}
+    for made in list_environments(with_sizes=False):
+        with contextlib.suppress(OSError):
+            if made.host == "native" and (python := describe(python_in(made.folder), "venv")):
+                found.setdefault(python.path, python)
+    return sorted(found.values(), key=_likeliest_first)
 
 
 def _likeliest_first(python: Python) -> tuple[bool, list[int]]:

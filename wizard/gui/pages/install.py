@@ -1,6 +1,7 @@
 """Runs the install, and says what to do when it stops short."""
 
 from wizard.gui import dialogs
+from wizard.gui.options import another_folder
 from wizard.gui.proofs import checks_card
 from wizard.gui.run_view import RunView
 from wizard.gui.view import Action
@@ -10,6 +11,17 @@ from wizard.report.summary import headline
 from wizard.runner.install import install
 from wizard.runner.record import RunRecord
 from wizard.system.restart import restart_now
+
+MENDED_BY_ANOTHER_FOLDER = (
+    "run.replaces-declined",
+    "step.no-room",
+    "step.not-ours",
+    "step.not-a-folder",
+    "step.other-python",
+    "stan.bad-folder",
+    "stan.bad-windows-folder",
+    "cuda.bad-folder",
+)
 
 
 class Install(RunView):
@@ -27,6 +39,8 @@ class Install(RunView):
         if record.outcome == "cancelled":
             self.set_heading(text("results.cancelled"), text("gui.cancelled-lead"))
         self.show_problem(record)
+        if record.problem and record.problem.message.id in MENDED_BY_ANOTHER_FOLDER:
+            self.outcome.add(another_folder(self))
         if any(check.id != "driver" for check in record.checks):
             self.outcome.add(checks_card(record.checks))
         again = text("gui.retry" if record.outcome == "failed" else "gui.resume")

@@ -7,6 +7,7 @@ from wizard.advice.request import Request
 from wizard.catalog.update import take_catalog
 from wizard.errors import BadInput
 from wizard.gui import dialogs, plan_parts
+from wizard.gui.options import another_folder
 from wizard.gui.parts import Folded, notice
 from wizard.gui.view import Action, View
 from wizard.gui.widgets import STRETCH, Card, button, label, row
@@ -32,7 +33,9 @@ class Recommendation(View):
 
     def _show(self, request: Request, plan: Plan, obstacle: Message | None) -> None:
         self.set_heading(plan.summary, text("cli.consent"))
-        self.body.replace(*([notice("problem", obstacle)] if obstacle else []))
+        self.body.replace(
+            *([notice("problem", obstacle, another_folder(self))] if obstacle else [])
+        )
         # Such as a course's own package source: on a small screen too, seen before the consent.
         if warnings := plan_parts.notes(plan, "warning"):
             self.body.add(Card(*warnings, tone="caution"))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from wizard.gui import theme
 from wizard.gui.choice import Choice
 from wizard.gui.marks import Stroke
+from wizard.gui.session import unfinished_install
 from wizard.gui.view import Action, View
 from wizard.gui.widgets import STRETCH, Card, Column, button, choice_box, label, row, two_columns
 from wizard.language import choose_language, current_language, languages
@@ -68,21 +69,14 @@ class Welcome(View):
         super().paintEvent(event)
         if not self._painted:
             self._painted = True
-            QTimer.singleShot(0, self, lambda: self.work(_unfinished, self._offer))
+            QTimer.singleShot(0, self, lambda: self.work(unfinished_install, self._offer))
 
     def _offer(self, unfinished: Request | None) -> None:
-        resume, self.wizard.resume = self.wizard.resume, False
-        if unfinished and resume:
-            self._continue(unfinished)
-        elif unfinished:
+        if unfinished:
             goals = listed(msg(f"goal.{goal}") for goal in unfinished.goals)
-            go_on = button(text("gui.resume"), lambda: self._continue(unfinished))
+            go_on = button(text("gui.resume"), lambda: self.wizard.continue_install(unfinished))
             about = label(text("gui.unfinished", goals=goals))
             self._offers.add(Card(row(about, go_on, grow=0), tone="accent"))
-
-    def _continue(self, request: Request) -> None:
-        self.session.request = request
-        self.wizard.go("install")
 
     def _pick_course(self) -> None:
         from wizard.gui.dialogs import file_to_open
@@ -98,13 +92,6 @@ class Welcome(View):
         self.wizard.go("welcome")
         if isinstance(fresh := self.wizard.view, Welcome):
             fresh.languages.setFocus()
-
-
-def _unfinished() -> Request | None:
-    from wizard.runner.install import last_unfinished
-
-    found = last_unfinished()
-    return found[1] if found else None
 
 
 VIEW = Welcome
