@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox
 
@@ -21,6 +22,22 @@ def on(computer, open_wizard):
         return open_wizard(course=course)
 
     return opened
+
+
+def test_the_outlook_is_that_of_the_chosen_card(computer, open_wizard):
+    new, old = machine("RTX 4070"), machine("GTX 660")
+    computer(replace(new, gpus=(*new.gpus, *old.gpus)))
+    user = open_wizard()
+    user.click("Start")
+    user.sees("The card and its driver are ready")
+    user.click("GTX 660")
+    user.sees("too old")
+    user.click("Continue")
+    user.click("Back")
+    user.sees("too old")
+    assert "are ready" not in user.reads() and "no GPU here" not in user.reads()
+    user.click("RTX 4070")
+    user.sees("The card and its driver are ready")
 
 
 def with_options(user, **typed):

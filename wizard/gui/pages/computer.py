@@ -15,6 +15,9 @@ from wizard.machine.describe import detail_rows, gpu_name, main_rows
 from wizard.machine.model import Machine
 from wizard.messages import text
 
+# By the chosen card. None leaves the choice to the wizard.
+Plans = dict[int | None, Plan]
+
 
 class Computer(View):
     def enter(self) -> None:
@@ -23,11 +26,14 @@ class Computer(View):
         detection = self.session.detection()
         self.load(self.body, text("gui.detecting"), lambda: _judged(detection.result()), self._show)
 
-    def _show(self, found: tuple[Machine, Plan]) -> None:
-        machine, plan = found
-        self.body.replace(_outlook(plan), Card(table(main_rows(machine))))
+    def _show(self, found: tuple[Machine, Plans]) -> None:
+        machine, self._plans = found
+        self._outlook = Column()
+        self.body.replace(self._outlook, Card(table(main_rows(machine))))
         if len(machine.nvidia_gpus) > 1:
-            self.body.add(self._cards(machine, plan.gpu))
+            self.body.add(self._cards(machine, self._plans[None].gpu))
+            chosen = self.session.request.gpu
+            self._choose(chosen if chosen in self._plans else None)
         else:
             self._choose(None)
         if details := list(detail_rows(machine)):
@@ -52,24 +58,30 @@ class Computer(View):
 
     def _choose(self, index: int | None) -> None:
         self.session.request = replace(self.session.request, gpu=index)
+        self._outlook.replace(_outlook(self._plans[index], self._plans[None]))
 
     def _again(self) -> None:
         self.session.forget_machine()
         self.wizard.go("computer")
 
 
-def _judged(machine: Machine) -> tuple[Machine, Plan]:
+def _judged(machine: Machine) -> tuple[Machine, Plans]:
     """The plan for the usual goal tells what the card and its driver are worth."""
     from wizard.advice.planner import advise
     from wizard.catalog.load import load_catalog
 
-    return machine, advise(machine, Request(goals=("torch",)), load_catalog())
+    count, catalog = len(machine.nvidia_gpus), load_catalog()
+    cards = (None, *range(count if count > 1 else 0))
+    return machine, {
+        card: advise(machine, Request(goals=("torch",), gpu=card), catalog) for card in cards
+    }
 
 
-def _outlook(plan: Plan) -> QWidget:
+def _outlook(plan: Plan, best: Plan) -> QWidget:
     card, driver = plan.chain[:2]
     if card.state != "ok":
-        level, title = "info", text("gui.outlook-cpu")
+        has_better = best.chain[0].state == "ok"
+        level, title = "info", text("gui.link-blocked" if has_better else "gui.outlook-cpu")
     elif driver.state == "action":
         level, title = "warning", text("gui.outlook-driver")
     else:
