@@ -118,14 +118,19 @@ def test_resume_continues_a_killed_run_in_its_own_journal(desk, wizard_cli):
     assert states(read_run(folder))["packages"] == "already-done"
 
 
-@pytest.mark.parametrize("remains", ["nothing", "metadata"])
+@pytest.mark.parametrize("remains", ["nothing", "metadata", "a cut record"])
 def test_a_package_that_a_kill_left_half_linked_is_installed_again(desk, remains):
     desk.stock()
     desk.install()
     (site,) = desk.folder.glob("lib/python*/site-packages")
     (site / "jax/part7.txt").unlink()
     for file in site.glob("jax-*.dist-info/*"):
-        if remains == "nothing" or file.name != "METADATA":
+        if remains == "a cut record":
+            if file.name == "RECORD":
+                kept = file.read_text().splitlines()[:5]
+                file.unlink()  # It may be a link into uv's cache.
+                file.write_text("\n".join(kept).rpartition(",")[0])
+        elif remains == "nothing" or file.name != "METADATA":
             file.unlink()
     marker = desk.folder / "gpu-wizard.json"
     marker.write_text(json.dumps(json.loads(marker.read_text()) | {"packages": {}}))

@@ -150,8 +150,8 @@ def _restore_packages(change: ChangedPackages) -> None:
     require_unused(python.parent)
     present = [each for each in distributions_in(Path(change.path)) if each.name in names]
     for each in present:
-        if not (each.info / "RECORD").is_file():
-            shutil.rmtree(each.info)  # A killed install left it, and uv would refuse it.
+        if each.is_half_installed:
+            shutil.rmtree(each.info)
     if present:
         run_uv(["pip", "uninstall", "--python", python, *{each.name for each in present}])
     restore_distributions(Path(change.backup))

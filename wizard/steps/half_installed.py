@@ -1,18 +1,14 @@
-"""What a killed uv leaves of a package, which would stop every later uv."""
+"""Clears what a killed uv leaves of a package."""
 
 import shutil
 from pathlib import Path
 
-_NEEDED = ("METADATA", "WHEEL", "RECORD")
+from wizard.system.distributions import distributions_in
 
 
 def clear_half_installed(site: Path) -> bool:
     """Removes only the unreadable metadata. Installing again replaces the package's files."""
-    broken = [
-        info
-        for info in site.glob("*.dist-info")
-        if not all((info / name).is_file() and (info / name).stat().st_size for name in _NEEDED)
-    ]
+    broken = [each.info for each in distributions_in(site) if each.is_half_installed]
     for info in broken:
         shutil.rmtree(info)
     return bool(broken)

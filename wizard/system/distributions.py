@@ -24,11 +24,21 @@ class Distribution(msgspec.Struct, frozen=True):
     version: str
     info: Path
 
-    def records(self) -> Iterator[tuple[Path, str]]:
-        """Each installed file, with its hash as RECORD spells it."""
+    @property
+    def is_half_installed(self) -> bool:
+        """As a killed uv leaves it, which would stop every later uv."""
+        needed = (self.info / name for name in ("METADATA", "WHEEL", "RECORD"))
+        has_files = all(path.is_file() and path.stat().st_size for path in needed)
+        return not has_files or any(len(row) != 3 for row in self._rows())
+
+    def _rows(self) -> Iterator[list[str]]:
         record = self.info / "RECORD"
         text = record.read_text("utf-8", errors="surrogateescape") if record.is_file() else ""
-        for row in filter(None, csv.reader(text.splitlines())):
+        return filter(None, csv.reader(text.splitlines()))
+
+    def records(self) -> Iterator[tuple[Path, str]]:
+        """Each installed file, with its hash as RECORD spells it."""
+        for row in self._rows():
             yield Path(os.path.normpath(self.info.parent / row[0])), row[1] if row[1:] else ""
 
     def edited_source(self) -> Path | None:
