@@ -115,7 +115,7 @@ def test_real_jax_inside_reaches_the_window(real_wsl, open_wizard):  # noqa: F81
     user.click("Remove")
     user.sees(f"deletes the environment in Ubuntu-24.04: /home/student/{STATE}/envs/jax")
     user.click("Remove")
-    user.sees("no environment yet", 200)
+    user.sees("no environment of", 200)
     assert not list(root.folder.glob(f"home/*/{STATE}/envs/*"))
 
 

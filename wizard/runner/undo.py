@@ -1,7 +1,9 @@
 """Puts back what the last run changed."""
 
+import contextlib
 import itertools
 import threading
+from datetime import datetime
 from pathlib import Path
 
 from wizard import events
@@ -50,7 +52,7 @@ def _undo(
     record, changes = earlier.record, list(earlier.record.changes)
     require_untouched(changes)
     lines = dict.fromkeys(render(describe(each)) for each in _worth_showing(changes)[::-1])
-    question = msg("undo.question", command=record.command, time=record.time)
+    question = msg("undo.question", command=record.command, time=_local(record.time))
     deletes = any(isinstance(each, MadeEnvironment | ChangedInWsl) for each in changes)
     unmeant = deletes and _was_repaired_since(earlier.folder)
     asked = events.Question(question, msg("undo.action"), "\n".join(lines), needs_person=unmeant)
@@ -71,6 +73,13 @@ def _undo(
     for step in record.plan.steps if record.plan else ():
         if step.id in taken and not step.reversible:
             journal.emit(events.Logged(msg("undo.stays", title=step.title)))
+
+
+def _local(time: str) -> str:
+    """A damaged journal may have no time that can be read."""
+    with contextlib.suppress(ValueError, OverflowError):
+        return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M}"
+    return time
 
 
 def _worth_showing(changes: list[Change]) -> list[Change]:

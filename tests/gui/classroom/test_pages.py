@@ -61,7 +61,7 @@ def test_an_environment_is_opened_checked_again_and_removed(user, desk, monkeypa
     user.click("Remove")
     user.sees("cannot be undone")
     user.click("Remove")
-    user.sees("no environment yet")
+    user.sees("no environment of")
     assert not desk.folder.exists()
 
 
@@ -84,7 +84,7 @@ def test_an_environment_can_be_examined_until_it_is_removed(open_wizard, desk, t
     user.click("Remove")
     user.sees("cannot be undone")
     user.click("Remove")
-    user.sees("no environment yet")
+    user.sees("no environment of")
     user.click("Back")
     assert not offered()
 
