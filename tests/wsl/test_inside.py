@@ -192,7 +192,7 @@ def test_a_kill_while_the_driver_goes_the_gpu_is_proved_or_the_shortcut_is_made(
     ):
         shortcut.unlink()
         # What a kill in the midst of writing it leaves.
-        shortcut.with_name(f".{shortcut.name}.gpu-wizard-draft").write_text("@echo")
+        shortcut.with_name(f".{shortcut.name}.1-99999999.gpu-wizard-draft").write_text("@echo")
         assert doomed(real_wsl, step, seconds, "wsl").wait() == -signal.SIGKILL, step
         assert_finishes()
 

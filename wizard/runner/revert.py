@@ -25,7 +25,7 @@ from wizard.system.distributions import (
     is_kept,
     restore_distributions,
 )
-from wizard.system.files import sha256_of
+from wizard.system.files import replacing, sha256_of
 from wizard.system.marker import read_marker
 from wizard.system.uv import run_uv
 from wizard.system.windows.in_use import require_unused
@@ -76,9 +76,8 @@ def revert(change: Change, log: Callable[[Message], None]) -> None:
             if kept := remove_environment_folder(path):
                 log(msg("undo.kept-own-files", path=change.path, names=listed(kept)))
         case WroteFile(backup=str(backup)):
-            draft = path.with_name(f".{path.name}.gpu-wizard-draft")
-            copy_exactly(Path(backup), draft)
-            draft.replace(path)
+            with replacing(path) as draft:
+                copy_exactly(Path(backup), draft)
         case MadeLink(earlier=str(earlier)):
             path.unlink(missing_ok=True)
             path.symlink_to(earlier)

@@ -3,7 +3,10 @@
 import contextlib
 import json
 import os
+import re
 import stat
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -14,6 +17,7 @@ from wizard.messages import msg, size
 
 FORMAT = 1
 DEEPEST = 64
+DRAFT = "gpu-wizard-draft"
 T = TypeVar("T")
 
 
@@ -85,14 +89,22 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if mode is None and path.exists():
         mode = stat.S_IMODE(path.stat().st_mode)
-    draft = path.with_name(f".{path.name}.gpu-wizard-draft")
-    try:
+    with replacing(path) as draft:
         with draft.open("wb") as stream:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
         if mode is not None:
             draft.chmod(mode)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a draft that then takes the file's place. Each writer has its own."""
+    draft = path.with_name(f".{path.name}.{threading.get_native_id()}-{os.getpid()}.{DRAFT}")
+    try:
+        _remove_drafts_of_the_killed(path)
+        yield draft
         draft.replace(path)
     except OSError as error:
         error.filename = str(path)  # The user has never heard of the draft.
@@ -100,6 +112,15 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def _remove_drafts_of_the_killed(path: Path) -> None:
+    pattern = re.compile(rf"\.{re.escape(path.name)}\.[0-9]+-([0-9]{{1,9}})\.{DRAFT}")
+    for draft in path.parent.glob(f".*.{DRAFT}"):
+        import psutil
+
+        if (found := pattern.fullmatch(draft.name)) and not psutil.pid_exists(int(found[1])):
+            draft.unlink(missing_ok=True)
 
 
 def write_stored(path: Path, value: msgspec.Struct) -> None:
