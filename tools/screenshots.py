@@ -25,12 +25,12 @@ from wizard.advice.request import Request, Sources
 from wizard.doctor.explain import explain
 from wizard.gui import theme
 from wizard.gui.app import new_application, open_window
-from wizard.gui.session import core_import
 from wizard.gui.background import Job
 from wizard.gui.pages.fix import Fix
 from wizard.gui.pages.lookup import Lookup
 from wizard.gui.parts import Folded
 from wizard.gui.run_view import REFRESH_MS
+from wizard.gui.session import core_import
 from wizard.gui.window import SIZE, Window
 from wizard.language import choose_language, languages
 from wizard.machine.model import Machine
