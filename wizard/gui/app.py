@@ -29,8 +29,9 @@ def new_application() -> QApplication:
 def open_window(
     application: QApplication, *, course: Path | None = None, resume: bool = False
 ) -> Window:
-    # A busy worker would otherwise keep the window waiting 5 ms at each call into Python.
-    sys.setswitchinterval(0.0005)
+    # The window waits this long for a busy worker at each call into Python. Every line that the
+    # worker logs restarts the wait, so it must be shorter than a line takes.
+    sys.setswitchinterval(0.00005)
     application.setWindowIcon(QIcon(str(resource("icons", "wizard.png"))))
     theme.follow_system(application)
     window = Window(course=course, resume=resume)
