@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from wizard.locations import resource, state_home
+from wizard.locations import resource, shipped_table, state_home
 from wizard.messages import set_language
 
 ENGLISH = "en"
@@ -12,9 +12,7 @@ ENGLISH = "en"
 
 def languages() -> dict[str, str]:
     """Each language's code, and its name for itself."""
-    import tomllib
-
-    return tomllib.loads(resource("translations", "languages.toml").read_text(encoding="utf-8"))
+    return shipped_table(resource("translations", "languages.toml"))
 
 
 def current_language() -> str:

@@ -3,6 +3,9 @@
 import os
 import sys
 from pathlib import Path
+from typing import Any
+
+import tomli
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -12,6 +15,11 @@ def resource(*parts: str) -> Path:
     packaged = PACKAGE / "resources"
     root = packaged if packaged.is_dir() else PACKAGE.parent / "resources"
     return root.joinpath(*parts)
+
+
+def shipped_table(path: Path) -> dict[str, Any]:
+    """A TOML file under resources/. tomli is tomllib compiled, and takes a third of the time."""
+    return tomli.loads(path.read_text(encoding="utf-8"))
 
 
 def typed_path(word: str) -> Path:

@@ -6,13 +6,12 @@ The English text of "area.key" is `key` in resources/messages/area.toml.
 from __future__ import annotations
 
 import gettext
-import tomllib
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from wizard.locations import resource
+from wizard.locations import resource, shipped_table
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -60,7 +59,7 @@ def areas() -> dict[str, Path]:
 @cache
 def english(area: str) -> dict[str, str]:
     """Raises KeyError for an unknown area. An id may come from a user's file, so is no path."""
-    return tomllib.loads(areas()[area].read_text(encoding="utf-8"))
+    return shipped_table(areas()[area])
 
 
 def render(message: Message) -> str:

@@ -1,7 +1,6 @@
 """Reads the catalogue: the one shipped, or a newer one that the user took."""
 
 import contextlib
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import msgspec
 
 from wizard.catalog.model import Catalog
 from wizard.errors import BadInput
-from wizard.locations import resource, state_home
+from wizard.locations import resource, shipped_table, state_home
 from wizard.system.files import read_stored
 
 
@@ -22,7 +21,7 @@ def taken_path() -> Path:
 def shipped_catalog() -> Catalog:
     tables: dict[str, Any] = {}
     for path in resource("catalog").glob("*.toml"):
-        tables |= tomllib.loads(path.read_text(encoding="utf-8"))
+        tables |= shipped_table(path)
     return msgspec.convert(tables, Catalog)
 
 

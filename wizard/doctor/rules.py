@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
@@ -12,7 +11,7 @@ import msgspec
 from wizard.catalog.model import Strict
 from wizard.doctor.finding import Confidence
 from wizard.doctor.phrases import PhraseIndex
-from wizard.locations import resource
+from wizard.locations import resource, shipped_table
 from wizard.machine.model import MajorMinor
 from wizard.machine.versions import numbers
 
@@ -109,4 +108,4 @@ def _spelt_out(phrases: Phrases) -> Phrases:
 
 
 def _read(path: Path, kind: type[T]) -> T:
-    return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), kind)
+    return msgspec.convert(shipped_table(path), kind)

@@ -1,6 +1,5 @@
 """The light and the dark look. Colours are named here, and used by the style sheet."""
 
-import tomllib
 from functools import cache
 from string import Template
 
@@ -9,7 +8,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 from wizard.language import current_language
-from wizard.locations import resource
+from wizard.locations import resource, shipped_table
 
 # Name -> light, dark.
 COLOURS = {
@@ -76,7 +75,7 @@ def apply(application: QApplication, *, dark: bool) -> None:
 
 def restyle(application: QApplication) -> None:
     """In the current colours, and the current language's fonts."""
-    fonts = tomllib.loads(resource("styles", "fonts.toml").read_text(encoding="utf-8"))
+    fonts = shipped_table(resource("styles", "fonts.toml"))
     families = {
         name: ", ".join(f'"{each}"' for each in (*first, *fonts.get(current_language(), ())))
         for name, first in (

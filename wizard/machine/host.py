@@ -3,6 +3,7 @@
 import contextlib
 import os
 import platform
+import shutil
 import sys
 
 from wizard.locations import state_home
@@ -46,12 +47,13 @@ def operating_system() -> OperatingSystem:
 
 
 def memory_mib() -> int:
-    import psutil
+    if sys.platform == "win32":
+        # Only where it is needed: its import is a twentieth of the time that `plan` takes.
+        import psutil
 
-    return psutil.virtual_memory().total >> 20
+        return psutil.virtual_memory().total >> 20
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
 
 
 def free_disk_mib() -> int:
-    import psutil
-
-    return psutil.disk_usage(os.fspath(nearest_existing(state_home()))).free >> 20
+    return shutil.disk_usage(nearest_existing(state_home())).free >> 20

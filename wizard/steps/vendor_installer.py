@@ -4,14 +4,13 @@ import fnmatch
 import re
 import shutil
 import time
-import tomllib
 from pathlib import Path
 
 import msgspec
 
 from wizard.errors import Cancelled, Waiting, WizardError
 from wizard.events import Question
-from wizard.locations import resource, state_home
+from wizard.locations import resource, shipped_table, state_home
 from wizard.messages import Message, msg, size
 from wizard.steps.base import Context
 from wizard.system.download import download
@@ -39,7 +38,7 @@ class Vendor(msgspec.Struct, frozen=True):
 
 
 def load_vendor(name: str) -> Vendor:
-    tables = tomllib.loads(resource("windows_installers.toml").read_text(encoding="utf-8"))
+    tables = shipped_table(resource("windows_installers.toml"))
     return msgspec.convert(tables[name], Vendor)
 
 

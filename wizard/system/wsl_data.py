@@ -1,11 +1,10 @@
 """resources/wsl/wsl.toml, typed."""
 
-import tomllib
 from functools import cache
 
 import msgspec
 
-from wizard.locations import resource
+from wizard.locations import resource, shipped_table
 
 
 class Image(msgspec.Struct, frozen=True):
@@ -30,5 +29,4 @@ class WslData(msgspec.Struct, frozen=True):
 
 @cache
 def wsl_data() -> WslData:
-    source = resource("wsl", "wsl.toml").read_text(encoding="utf-8")
-    return msgspec.convert(tomllib.loads(source), WslData)
+    return msgspec.convert(shipped_table(resource("wsl", "wsl.toml")), WslData)
