@@ -10,7 +10,6 @@ from pathlib import Path
 from wizard.machine.model import Tool
 from wizard.system import process
 from wizard.system.files import as_text
-from wizard.system.redact import without_credentials
 
 _REDIRECTING = re.compile(
     r"CUDA_(HOME|PATH|ROOT|VISIBLE_DEVICES|DEVICE_ORDER)|CUDNN_\w*(PATH|HOME|ROOT)|CUDAHOSTCXX|CC|CXX"
@@ -22,6 +21,10 @@ _REDIRECTING = re.compile(
 
 def cuda_variables() -> dict[str, str]:
     names = sorted(filter(_REDIRECTING.fullmatch, os.environ))
+    if not names:
+        return {}
+    from wizard.system.redact import without_credentials  # Its patterns are slow to compile.
+
     return {name: without_credentials(as_text(os.environ[name])) for name in names}
 
 
