@@ -3,6 +3,7 @@
 import os
 import shutil
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,7 +17,7 @@ from wizard.runner.journal import read_run, run_folders
 from wizard.steps.wheel_sources import WheelSources, requirements_of
 from wizard.system.uv import run_uv
 
-ROUNDS = 3
+INSTALL_ROUNDS, CHECK_ROUNDS = 5, 3
 Rows = list[tuple[str, float, str]]
 
 
@@ -28,11 +29,13 @@ def measure() -> Rows:
         def empty() -> Path:
             for each in (folder, cache):
                 shutil.rmtree(each, ignore_errors=True)
+            if sys.platform != "win32":
+                os.sync()  # Else one side pays for writing out the other's gigabytes.
             return folder
 
         pairs = []
         try:
-            for _ in range(ROUNDS):
+            for _ in range(INSTALL_ROUNDS):
                 by_wizard, base = _wizard(empty()), python_in(folder).resolve()
                 pairs.append((by_wizard, _bare_uv(empty(), base)))
         finally:
@@ -72,7 +75,9 @@ def _checks(python: Path) -> Rows:
     names = [check.id for check in verify(python, expect="cpu")]  # Also writes the bytecode.
     cores = psutil.cpu_count() or 1
     names.sort(key=lambda name: -seconds([name]))
-    rounds = [(seconds(names[:1]), seconds(names[:cores]), seconds(names)) for _ in range(ROUNDS)]
+    rounds = [
+        (seconds(names[:1]), seconds(names[:cores]), seconds(names)) for _ in range(CHECK_ROUNDS)
+    ]
     slowest, a_core_each, together = map(min, zip(*rounds, strict=True))
     return [
         ("the slowest check alone", slowest, "s"),
