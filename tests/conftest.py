@@ -1,6 +1,7 @@
 import compileall
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -27,6 +28,14 @@ ROOT = Path(__file__).parent.parent
 def pytest_sessionstart():
     """Under PYTHONDONTWRITEBYTECODE, each of hundreds of child processes would compile afresh."""
     compileall.compile_dir(ROOT / "wizard", quiet=2)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def children_hear_signals():
+    """A background job or nohup ignores these. A child would inherit that, but not a handler."""
+    for number in signal.Signals:
+        if number.name in ("SIGINT", "SIGHUP") and signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

@@ -125,11 +125,14 @@ def test_a_doctor_that_is_ended_in_a_swap_loses_no_torch(patient, index, tmp_pat
             doctor.wait()
 
     index.interfere = end_once_torch_is_gone
-    doctor = subprocess.Popen([sys.executable, "-m", "wizard", *words], cwd=ROOT)
-    assert doctor.wait() != 0 and index.interfere is None
+    command = [sys.executable, "-m", "wizard", *words, "--json"]
+    doctor = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE)
+    output, _ = doctor.communicate()
+    assert doctor.returncode != 0 and index.interfere is None
     if ending == signal.SIGKILL:
         patient.doctor()
         assert patient.record.problem.message.id == "doctor.cut-short"
     else:
+        assert msgspec.json.decode(output)["outcome"] == "cancelled"
         assert patient.contents() == before
     assert (patient.fix(), patient.versions) == ([], {"torch": "2.10.0"})
